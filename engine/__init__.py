@@ -1,0 +1,1 @@
+"""Shogi: rules, records, players, learning and matches. Never imports Django."""

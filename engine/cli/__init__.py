@@ -1,0 +1,37 @@
+"""The `shogi-turing-engine` command."""
+
+import importlib
+import io
+import pkgutil
+import sys
+
+import typer
+
+from engine.cli import commands
+from engine.errors import EngineError
+
+
+def build_app(wanted: str | None = None) -> typer.Typer:
+    """Load the wanted command alone, so that it does not wait for the others' imports."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback(help="Read shogi records, train weak players, and play and measure them.")(
+        lambda: None
+    )
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in [wanted] if wanted in names else names:
+        app.command(name)(importlib.import_module(f"{commands.__name__}.{name}").command)
+    return app
+
+
+def main() -> None:
+    # Windows would otherwise write Japanese notation in a legacy code page, or fail to.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        build_app(sys.argv[1] if len(sys.argv) > 1 else None)()
+    except EngineError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"Error: {place}{error.strerror or error}")

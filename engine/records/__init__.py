@@ -1,0 +1,1 @@
+"""Game records: one type, and a reader and a writer for each format."""

@@ -1,0 +1,1 @@
+"""The site on which people judge games, and researchers read their answers."""

@@ -1,0 +1,1 @@
+"""Every operation that changes a study, as plain functions."""

@@ -1,0 +1,12 @@
+"""Tables and constraints. What changes them is in `survey.domain`."""
+
+from survey.models.game import Game as Game
+from survey.models.response import Answer as Answer
+from survey.models.response import Assignment as Assignment
+from survey.models.response import Participant as Participant
+from survey.models.response import Rating as Rating
+from survey.models.study import HUMAN as HUMAN
+from survey.models.study import Condition as Condition
+from survey.models.study import Question as Question
+from survey.models.study import RaterGroup as RaterGroup
+from survey.models.study import Study as Study

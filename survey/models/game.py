@@ -1,0 +1,59 @@
+"""The games of a study, from which some are chosen to be rated."""
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from survey.models.study import Condition, Study
+
+
+class Game(models.Model):
+    class Role(models.TextChoices):
+        POOL = "pool", _("In the pool")
+        RATED = "rated", _("To be rated")
+        PRACTICE = "practice", _("Practice")
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="games")
+    condition = models.ForeignKey(
+        Condition, models.SET_NULL, null=True, blank=True, related_name="games"
+    )
+    role = models.CharField(max_length=10, choices=Role, default=Role.POOL)
+    # Unique in the study; exports call the game by `label`.
+    number = models.PositiveIntegerField()
+
+    start_sfen = models.CharField(max_length=200)
+    moves = models.JSONField()
+    # {"japanese": […], "western": […]}, so that no request has to work it out.
+    notation = models.JSONField()
+    length = models.PositiveSmallIntegerField()
+    # Participants see only this many moves; null for the whole game.
+    cut_at = models.PositiveSmallIntegerField(null=True, blank=True)
+    # A hash of the start and the moves, which catches duplicates.
+    fingerprint = models.CharField(max_length=64)
+
+    black_name = models.TextField(blank=True)
+    white_name = models.TextField(blank=True)
+    black_rating = models.IntegerField(null=True, blank=True)
+    white_rating = models.IntegerField(null=True, blank=True)
+    winner = models.CharField(max_length=1, blank=True)
+    ending = models.CharField(max_length=12, blank=True)
+    source = models.TextField(blank=True)
+    # Credit for a real game; the player, weights' hash and seed for a generated one.
+    provenance = models.JSONField(default=dict, blank=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "number"], name="game_number"),
+            models.UniqueConstraint(fields=["study", "fingerprint"], name="game_fingerprint"),
+        ]
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def label(self) -> str:
+        return f"g{self.number:02}"
+
+    @property
+    def shown_moves(self) -> list[str]:
+        return self.moves[: self.cut_at]

@@ -1,0 +1,133 @@
+"""A study's design. Wording is JSON of the form {"en": …, "ja": …}."""
+
+import secrets
+
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+# The key of the condition that every other is compared with.
+HUMAN = "human"
+
+
+def new_token() -> str:
+    return secrets.token_hex(16)
+
+
+class Study(models.Model):
+    class State(models.TextChoices):
+        DRAFT = "draft", _("Draft")
+        OPEN = "open", _("Open")
+        CLOSED = "closed", _("Closed")
+
+    class Side(models.TextChoices):
+        BLACK = "b", _("First player")
+        WHITE = "w", _("Second player")
+
+    class RememberedRule(models.TextChoices):
+        RATING = "rating", _("Leave out that participant's rating")
+        GAME = "game", _("Leave out the game for everyone")
+
+    class Debrief(models.TextChoices):
+        NEVER = "never", _("Never")
+        AFTER_CLOSING = "after_closing", _("After the study closes")
+        AT_ONCE = "at_once", _("As soon as they finish")
+
+    slug = models.SlugField(unique=True)
+    # The researcher's name for it, which participants never see.
+    name = models.CharField(max_length=200)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    owners = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="studies")
+    simulated = models.BooleanField(default=False)
+    # The human games are the bundled historical ones, so results say nothing about the engines.
+    demo_humans = models.BooleanField(default=False)
+
+    title = models.JSONField(default=dict)
+    information = models.JSONField(default=dict)
+    consent_text = models.JSONField(default=dict)
+    contact = models.TextField(blank=True)
+    ethics_approval = models.TextField(blank=True)
+    debrief = models.CharField(max_length=20, choices=Debrief, default=Debrief.AFTER_CLOSING)
+
+    judged_side = models.CharField(max_length=1, choices=Side, default=Side.BLACK)
+    # Games of each condition that one participant rates; null for all of them.
+    subset_size = models.PositiveSmallIntegerField(null=True, blank=True)
+    remembered_rule = models.CharField(
+        max_length=10, choices=RememberedRule, default=RememberedRule.RATING
+    )
+    # Two condition keys, or empty.
+    primary_contrast = models.JSONField(default=list, blank=True)
+    equivalence_margin = models.FloatField(default=0.5)
+    show_suggestions = models.BooleanField(default=True)
+
+    open_link_enabled = models.BooleanField(default=False)
+    open_token = models.CharField(max_length=64, unique=True, default=new_token)
+    completion_url = models.URLField(max_length=500, blank=True)
+
+    # How the games were selected: a list of steps.
+    provenance = models.JSONField(default=list, blank=True)
+    frozen_design = models.JSONField(null=True, blank=True)
+    design_hash = models.CharField(max_length=64, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    opened_at = models.DateTimeField(null=True, blank=True)
+    closed_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Condition(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="conditions")
+    key = models.SlugField()
+    planned_games = models.PositiveSmallIntegerField(default=5)
+    order = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        ordering = ["order", "id"]
+        constraints = [models.UniqueConstraint(fields=["study", "key"], name="condition_key")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class RaterGroup(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="groups")
+    key = models.SlugField()
+    label = models.JSONField(default=dict)
+    order = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        ordering = ["order", "id"]
+        constraints = [models.UniqueConstraint(fields=["study", "key"], name="group_key")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Question(models.Model):
+    class Stage(models.TextChoices):
+        PRE = "pre", _("Before the games")
+        POST = "post", _("After the games")
+
+    class Kind(models.TextChoices):
+        TEXT = "text", _("Text")
+        NUMBER = "number", _("Number")
+        SINGLE = "single", _("Single choice")
+        MULTIPLE = "multiple", _("Multiple choice")
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="questions")
+    stage = models.CharField(max_length=4, choices=Stage)
+    key = models.SlugField()
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.TEXT)
+    required = models.BooleanField(default=False)
+    prompt = models.JSONField(default=dict)
+    # [{"key": …, "label": wording}, …]
+    choices = models.JSONField(default=list, blank=True)
+    order = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        ordering = ["order", "id"]
+        constraints = [models.UniqueConstraint(fields=["study", "key"], name="question_key")]
+
+    def __str__(self) -> str:
+        return self.key
