@@ -1,5 +1,8 @@
 """Tables and constraints. What changes them is in `survey.domain`."""
 
+from survey.models.coding import Category as Category
+from survey.models.coding import Coder as Coder
+from survey.models.coding import Coding as Coding
 from survey.models.game import Game as Game
 from survey.models.response import Answer as Answer
 from survey.models.response import Assignment as Assignment
