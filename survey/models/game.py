@@ -34,11 +34,23 @@ class Game(models.Model):
     white_name = models.TextField(blank=True)
     black_rating = models.IntegerField(null=True, blank=True)
     white_rating = models.IntegerField(null=True, blank=True)
+    black_rank = models.TextField(blank=True)
+    white_rank = models.TextField(blank=True)
     winner = models.CharField(max_length=1, blank=True)
     ending = models.CharField(max_length=12, blank=True)
     source = models.TextField(blank=True)
     # Credit for a real game; the player, weights' hash and seed for a generated one.
     provenance = models.JSONField(default=dict, blank=True)
+
+    # What the filters and the blinding check ask about, worked out when the game is stored.
+    generated = models.BooleanField(default=False)
+    bot_suspected = models.BooleanField(default=False)
+    entering_king = models.BooleanField(default=False)
+    mate_on_board = models.BooleanField(default=False)
+    # How many moves from the start stay within the opening book.
+    book_moves = models.PositiveSmallIntegerField(default=0)
+    # The loss of each move under the reference search; null until a job has measured it.
+    losses = models.JSONField(null=True, blank=True)
 
     class Meta:
         ordering = ["number"]

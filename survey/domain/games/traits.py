@@ -1,0 +1,62 @@
+"""What can be told about a game from its moves and names alone."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from engine.records.record import Record
+
+# Hardly any person on the playing sites is rated this high, and their programs are.
+PROGRAM_RATING = 2800
+_PROGRAM_NAME = re.compile(
+    r"(?<![a-z])(bot|cpu|computer|engine|ai ?level|gps|apery|bonanza|elmo|gikou|suisho"
+    r"|ponanza|lesserkai)(?![a-z])"
+    r"|stockfish|yaneuraou|dlshogi|gpsfish|gpsshogi"
+    r"|やねうら王|水匠|技巧|激指|ぴよ将棋|コンピュータ"
+)
+_CAMEL_CASE_BOT = re.compile(r"[a-z](Bot|BOT)(?![a-z])")
+# What sites and programs write when they do not know who played.
+_NO_NAME = frozenset(
+    ["", "?", "先手", "後手", "下手", "上手", "sente", "gote", "black", "white", "anonymous"]
+)
+_FAR_CAMP = {"K": "abc", "k": "ghi"}
+
+
+def fingerprint(record: Record) -> str:
+    return hashlib.sha256(" ".join((record.start_sfen, *record.moves)).encode()).hexdigest()
+
+
+def named_players(*names: str) -> frozenset[str]:
+    """The people behind these names, however they were typed; placeholders are nobody."""
+    folded = (unicodedata.normalize("NFKC", name).casefold().strip() for name in names)
+    return frozenset(folded) - _NO_NAME
+
+
+def looks_like_bot(name: str, rating: int | None = None) -> bool:
+    name = unicodedata.normalize("NFKC", name)
+    if _PROGRAM_NAME.search(name.casefold()) or _CAMEL_CASE_BOT.search(name):
+        return True
+    return rating is not None and rating >= PROGRAM_RATING
+
+
+def has_entering_king(start_sfen: str, moves: Sequence[str]) -> bool:
+    """Whether either king ever moves into the opponent's three ranks."""
+    kings = _king_squares(start_sfen)
+    for move in moves:
+        if king := kings.pop(move[:2], None):
+            if move[3] in _FAR_CAMP[king]:
+                return True
+            kings[move[2:4]] = king
+    return False
+
+
+def _king_squares(sfen: str) -> dict[str, str]:
+    kings = {}
+    for rank, row in zip("abcdefghi", sfen.split()[0].split("/"), strict=True):
+        file = 9
+        for symbol in row.replace("+", ""):
+            if symbol in _FAR_CAMP:
+                kings[f"{file}{rank}"] = symbol
+            file -= int(symbol) if symbol.isdigit() else 1
+    return kings
