@@ -36,8 +36,18 @@ class Participant(models.Model):
     revoked = models.BooleanField(default=False)
 
     step = models.CharField(max_length=10, choices=Step, default=Step.CONSENT)
+    # How many games they were dealt on consenting, and how many of those they have rated.
+    game_count = models.PositiveSmallIntegerField(default=0)
+    rated_count = models.PositiveSmallIntegerField(default=0)
+    practised = models.BooleanField(default=False)
+    # What they have typed on the current page but not submitted. Never exported.
+    draft = models.JSONField(null=True, blank=True)
+    # Seconds on the current game for each visit to its page, and the furthest move seen.
+    activity = models.JSONField(null=True, blank=True)
+
     consented_at = models.DateTimeField(null=True, blank=True)
     consent_version = models.CharField(max_length=64, blank=True)
+    consent_language = models.CharField(max_length=10, blank=True)
     may_quote = models.BooleanField(default=False)
     may_share = models.BooleanField(default=False)
     strength_scale = models.CharField(max_length=20, choices=Scale, blank=True)

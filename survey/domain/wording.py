@@ -1,0 +1,136 @@
+"""What a new study says to its participants, until the researcher rewrites it."""
+
+from dataclasses import dataclass
+
+from django.utils.translation import get_language
+
+Wording = dict[str, str]
+
+
+def in_language(wording: Wording, language: str | None = None) -> str:
+    """The text in the given or active language, or else in whichever one was written."""
+    code = (language or get_language() or "en").partition("-")[0]
+    return next((text for text in (wording.get(code), *wording.values()) if text), "")
+
+
+DEFAULT_TITLE: Wording = {
+    "en": "Human or computer? A study of shogi games",
+    "ja": "人間か、コンピュータか ― 棋譜の印象調査",
+}
+
+DEFAULT_INFORMATION: Wording = {
+    "en": (
+        "We are studying what makes shogi look as if a person played it. You will replay some "
+        "games, and say for each whether one of its players seems to you a human or a computer, "
+        "and why. There are a few short questions before and after.\n\n"
+        "This is no test of your skill: we want your own impression. Please judge alone, without "
+        "shogi software or a search for the games, and do not discuss them with others who may "
+        "take part. We do not say how many of the games were played by people.\n\n"
+        "We store your answers, the time you spend on each game and how far you replay it. We do "
+        "not store your IP address, and your name does not appear in the results.\n\n"
+        "Taking part is voluntary. You may stop at any time without giving a reason, and erase "
+        "your answers from the link at the foot of each page."
+    ),
+    "ja": (
+        "この調査は、将棋の指し手がどのようなときに「人間らしく」見えるのかを調べるものです。"
+        "棋譜を1局ずつご覧いただき、指定された側の対局者が人間とコンピュータのどちらに見えるかを、"
+        "理由とともにお答えください。前後に簡単なアンケートがあります。\n\n"
+        "棋力を試すものではありませんので、感じたままをお聞かせください。"
+        "将棋ソフトや棋譜検索は使わず、お一人でご判断をお願いします。"
+        "また、参加される可能性のある方には、棋譜の内容をお話しにならないでください。"
+        "人間の棋譜が何局含まれているかはお伝えしていません。\n\n"
+        "記録するのは、ご回答の内容、各局にかけた時間、何手目まで再生したかです。"
+        "IPアドレスは保存せず、お名前が調査結果に載ることもありません。\n\n"
+        "ご参加は任意です。理由を告げずにいつでも中止でき、"
+        "各ページ下部のリンクからご回答を消去することもできます。"
+    ),
+}
+
+DEFAULT_CONSENT: Wording = {
+    "en": "I have read the information above, and I agree to take part.",
+    "ja": "上記の説明を読み、調査への参加に同意します。",
+}
+
+DEFAULT_GROUPS: dict[str, Wording] = {
+    "professional": {"en": "Professional", "ja": "プロ（棋士・女流棋士）"},
+    "amateur": {"en": "Amateur", "ja": "アマチュア"},
+}
+
+
+@dataclass(frozen=True)
+class DefaultQuestion:
+    """An optional question that is answered in free text."""
+
+    stage: str
+    key: str
+    prompt: Wording
+
+
+DEFAULT_QUESTIONS = (
+    DefaultQuestion(
+        "pre",
+        "experience",
+        {
+            "en": "How would you describe your shogi strength and experience?",
+            "ja": "ご自身の棋力や将棋歴について教えてください。",
+        },
+    ),
+    DefaultQuestion(
+        "pre",
+        "human_play",
+        {
+            "en": "What, in your view, marks play as human?",
+            "ja": "「人間らしい将棋」とは、どのようなものだとお考えですか。",
+        },
+    ),
+    DefaultQuestion(
+        "pre",
+        "watch_for",
+        {
+            "en": "What will you watch for, to tell a human from a computer?",
+            "ja": "人間とコンピュータを見分けるとき、どのような点に注目しますか。",
+        },
+    ),
+    DefaultQuestion(
+        "pre",
+        "unnatural_opponent",
+        {
+            "en": "Has a computer opponent ever felt unnatural to you? If so, in what way?",
+            "ja": "コンピュータと対局して、不自然だと感じたことはありますか。"
+            "あれば、どのような点か教えてください。",
+        },
+    ),
+    DefaultQuestion(
+        "post",
+        "changed_view",
+        {
+            "en": "Did these games change your idea of human play? If so, how?",
+            "ja": "棋譜をご覧になって、「人間らしい将棋」についてのお考えは変わりましたか。"
+            "変わった場合は、どのように変わったか教えてください。",
+        },
+    ),
+    DefaultQuestion(
+        "post",
+        "looked_human",
+        {
+            "en": "In which situations did the play look human?",
+            "ja": "どのような場面で、人間らしいと感じましたか。",
+        },
+    ),
+    DefaultQuestion(
+        "post",
+        "looked_computer",
+        {
+            "en": "In which situations did the play look like a computer's?",
+            "ja": "どのような場面で、コンピュータらしいと感じましたか。",
+        },
+    ),
+    DefaultQuestion(
+        "post",
+        "comments",
+        {
+            "en": "Is there anything else you would like to tell us?",
+            "ja": "そのほか、お気づきの点があればご自由にお書きください。",
+        },
+    ),
+)
