@@ -1,5 +1,6 @@
 """Tables and constraints. What changes them is in `survey.domain`."""
 
+from survey.models.attempt import Attempt as Attempt
 from survey.models.coding import Category as Category
 from survey.models.coding import Coder as Coder
 from survey.models.coding import Coding as Coding

@@ -1,0 +1,112 @@
+"""Read the settings that come from the environment, and refuse any that make no sense."""
+
+import json
+import os
+import secrets
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+import platformdirs
+
+
+class SettingError(Exception):
+    """A variable of the environment is wrong. The message names it."""
+
+
+def data_folder() -> Path:
+    named = os.environ.get("SHOGI_TURING_HOME")
+    folder = Path(named or platformdirs.user_data_dir("shogi-turing", appauthor=False))
+    folder = folder.expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise SettingError(
+            f"SHOGI_TURING_HOME: cannot use {folder} as the data folder: {error.strerror}"
+        ) from error
+    return folder
+
+
+def secret_key(folder: Path) -> str:
+    """This installation's own key, made on first use."""
+    path = folder / "secret-key"
+    try:
+        if not path.exists():
+            with open(path, "x", encoding="ascii", opener=_private) as file:  # noqa: PTH123
+                file.write(secrets.token_urlsafe(50))
+        key = path.read_text(encoding="ascii", errors="ignore").strip()
+    except OSError as error:
+        raise SettingError(f"{path}: {error.strerror}") from error
+    if not key:
+        raise SettingError(f"{path} is empty. Delete it, and a new key will be made.")
+    return key
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def public_url() -> str:
+    """The origin at which a reverse proxy offers the site; empty if there is none."""
+    text = os.environ.get("SHOGI_TURING_PUBLIC_URL", "").strip().rstrip("/")
+    if not text:
+        return ""
+    refusal = SettingError(
+        f"SHOGI_TURING_PUBLIC_URL is {text!r}, but must be like https://shogi.example.org: "
+        "a scheme, a host in ASCII and perhaps a port, with no path."
+    )
+    try:
+        url = urlsplit(text)
+        port = url.port
+    except ValueError as error:
+        raise refusal from error
+    usual_port = {"http": 80, "https": 443}.get(url.scheme)
+    extras = url.path or url.query or url.fragment or url.username
+    if not usual_port or not url.hostname or extras or not text.isascii():
+        raise refusal
+    # Browsers leave the usual port out of the Origin header, which must match this exactly.
+    host = url.netloc.removesuffix(f":{port}") if port == usual_port else url.netloc
+    return f"{url.scheme}://{host.lower()}"
+
+
+def database(folder: Path) -> dict[str, Any]:
+    url = os.environ.get("DATABASE_URL", "").strip()
+    if not url:
+        return {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": folder / "db.sqlite3",
+            "CONN_MAX_AGE": None,
+            "OPTIONS": {
+                # A writer takes its lock at once, and so waits its turn instead of failing midway.
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 30,
+                # FULL: a reply of 2xx means that the answer would survive a power cut.
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;"
+                " PRAGMA secure_delete=ON",
+            },
+        }
+    # The URL holds a password, so no message repeats it.
+    if not url.startswith(("postgres://", "postgresql://")):
+        raise SettingError("DATABASE_URL must start with postgres://. Unset it to use SQLite.")
+    try:
+        return dict(dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True))
+    except ValueError as error:
+        raise SettingError(
+            "DATABASE_URL must be like postgres://USER:PASSWORD@HOST:PORT/NAME, "
+            "with any special characters percent-encoded."
+        ) from error
+
+
+def usi_engines() -> dict[str, str]:
+    """The outside engines that the dashboard offers: a name, and the PLAYER that it stands for."""
+    refusal = SettingError(
+        "SHOGI_TURING_USI_ENGINES must be a JSON object that maps each engine's name to a player."
+    )
+    try:
+        engines = json.loads(os.environ.get("SHOGI_TURING_USI_ENGINES") or "{}")
+    except ValueError as error:
+        raise refusal from error
+    if not isinstance(engines, dict) or not all(isinstance(p, str) for p in engines.values()):
+        raise refusal
+    return engines

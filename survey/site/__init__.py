@@ -1,0 +1,1 @@
+"""What every page relies on: logins, error pages, logs and the server itself."""

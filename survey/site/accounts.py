@@ -1,0 +1,39 @@
+"""Researchers log in and out, and change their password."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import views
+from django.contrib.auth.forms import AuthenticationForm
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+from survey.limits import LOGINS_TO_ANY_ACCOUNT, LOGINS_TO_ONE_ACCOUNT
+from survey.site.errors import error_page
+
+
+class LoginView(views.LoginView):
+    template_name = "site/login.html"
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        # As the form will read it, so that another spelling of a name earns no more attempts.
+        field = AuthenticationForm.base_fields["username"]
+        name = field.to_python(request.POST.get("username", ""))
+        if not (LOGINS_TO_ONE_ACCOUNT.allow(request, name) and LOGINS_TO_ANY_ACCOUNT.allow(request)):
+            return error_page(
+                request, 429, _("Too many attempts"), _("Wait 15 minutes, then log in again.")
+            )
+        form = self.get_form()
+        if not form.is_valid():
+            return self.form_invalid(form)
+        LOGINS_TO_ONE_ACCOUNT.reset(request, name)
+        return self.form_valid(form)
+
+
+class PasswordChangeView(views.PasswordChangeView):
+    template_name = "site/password.html"
+    success_url = "/dashboard/"
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        messages.success(self.request, _("Your password has been changed."))
+        return super().form_valid(form)

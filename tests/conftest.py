@@ -1,0 +1,108 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from playwright.sync_api import Error as PlaywrightError
+from playwright.sync_api import expect, sync_playwright
+
+from tests import factories
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+PATIENCE_MS = 30_000
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.browser)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """A folder of other people's games and test files, which this repository may not hold."""
+    folder = os.environ.get("SHOGI_TURING_SHARED")
+    if not folder:
+        pytest.skip("needs outside data: SHOGI_TURING_SHARED is not set")
+    return Path(folder).resolve(strict=True)
+
+
+@pytest.fixture
+def researcher(db):
+    return factories.make_researcher()
+
+
+@pytest.fixture
+def researcher_client(client, researcher):
+    client.force_login(researcher)
+    return client
+
+
+@pytest.fixture
+def study(researcher):
+    """An open study of the paper's design, with 20 games."""
+    return factories.make_study(researcher)
+
+
+# Playwright keeps an event loop running, which other tests must not meet: hence one to a module.
+@pytest.fixture(scope="module")
+def browser():
+    installed = next(filter(None, map(shutil.which, BROWSERS)), None)
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+        expect.set_options(timeout=PATIENCE_MS)
+        try:
+            chromium = playwright.chromium.launch(
+                executable_path=os.environ.get("SHOGI_TURING_CHROMIUM") or installed
+            )
+        except PlaywrightError:
+            if os.environ.get("CI"):
+                raise
+            pytest.skip("needs Chromium: run `playwright install chromium`")
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def new_page(browser, live_server, transactional_db):
+    """Open a page on a device of its own. A script's error or a breach of the CSP fails a test."""
+    contexts, faults = [], []
+
+    def note_breach(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    def open_page(**options):
+        context = browser.new_context(**{"base_url": live_server.url, "locale": "en"} | options)
+        context.set_default_timeout(PATIENCE_MS)
+        context.on("weberror", lambda error: faults.append(str(error.error)))
+        context.on("console", note_breach)
+        contexts.append(context)
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture
+def researcher_page(new_page, researcher):
+    page = new_page()
+    page.goto("/login/")
+    page.get_by_label("Username").fill(researcher.username)
+    page.get_by_label("Password").fill(factories.PASSWORD)
+    page.get_by_role("button", name="Log in").click()
+    page.wait_for_url("**/dashboard/")
+    return page
