@@ -33,7 +33,7 @@ def secret_key(folder: Path) -> str:
     path = folder / "secret-key"
     try:
         if not path.exists():
-            with open(path, "x", encoding="ascii", opener=_private) as file:  # noqa: PTH123
+            with open(path, "x", encoding="ascii", opener=_private) as file:
                 file.write(secrets.token_urlsafe(50))
         key = path.read_text(encoding="ascii", errors="ignore").strip()
     except OSError as error:

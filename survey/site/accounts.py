@@ -19,7 +19,9 @@ class LoginView(views.LoginView):
         # As the form will read it, so that another spelling of a name earns no more attempts.
         field = AuthenticationForm.base_fields["username"]
         name = field.to_python(request.POST.get("username", ""))
-        if not (LOGINS_TO_ONE_ACCOUNT.allow(request, name) and LOGINS_TO_ANY_ACCOUNT.allow(request)):
+        if not (
+            LOGINS_TO_ONE_ACCOUNT.allow(request, name) and LOGINS_TO_ANY_ACCOUNT.allow(request)
+        ):
             return error_page(
                 request, 429, _("Too many attempts"), _("Wait 15 minutes, then log in again.")
             )

@@ -6,7 +6,8 @@ import re
 # Whatever stands where a token belongs, since a mistyped token is nearly as good as the real one,
 # and whatever looks like one anywhere else, such as in a database's error.
 TOKEN = re.compile(
-    r"(?:(?<=/p/)|(?<=/join/)|(?<=Bearer ))[^/\s'\"]+|(?<![0-9a-f])[0-9a-f]{32}(?![0-9a-f])"
+    r"(?:(?<=/p/)|(?<=/join/)|(?<=/code/)|(?<=Bearer ))[^/\s'\"]+"
+    r"|(?<![0-9a-f])[0-9a-f]{32}(?![0-9a-f])"
 )
 
 
