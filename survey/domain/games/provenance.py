@@ -1,0 +1,64 @@
+"""The account of how a study's games were selected, which is frozen with its design."""
+
+from typing import Any
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from survey.domain.games.filters import GameFilter
+from survey.models import Study
+
+Step = dict[str, Any]
+
+
+def note(locked: Study, step: str, **details: Any) -> None:
+    """Add a step. The study comes from `lock_study`, so that no other step is overwritten."""
+    at = timezone.now().isoformat(timespec="seconds")
+    locked.provenance = [*locked.provenance, {"step": step, "at": at, **details}]
+    locked.save(update_fields=["provenance"])
+
+
+def describe(step: Step) -> str:
+    """A step as a sentence, in the active language."""
+    facts = {**step, "games": ", ".join(step.get("games", []))}
+    if "filter" in step:
+        criteria = GameFilter.from_json(step["filter"]).in_words()
+        facts["filter"] = "; ".join(criteria) or _("no filter")
+    sentence = _sentence(step)
+    if sentence is None:
+        return "; ".join(f"{key}: {value}" for key, value in step.items() if key != "at")
+    return sentence % facts
+
+
+def _sentence(step: Step) -> str | None:
+    match step:
+        case {"step": "sample", "per_player": None}:
+            return _(
+                "Drew %(games)s for “%(condition)s” from %(candidates)d games (%(filter)s), "
+                "with seed %(seed)d."
+            )
+        case {"step": "sample"}:
+            return _(
+                "Drew %(games)s for “%(condition)s” from %(candidates)d games (%(filter)s), "
+                "with seed %(seed)d and at most %(per_player)d from one player."
+            )
+        case {"step": "fill"}:
+            return _("Took %(games)s for “%(condition)s”, in the order in which they were added.")
+        case {"step": "choose", "role": "rated"}:
+            return _("Chose %(games)s for “%(condition)s” by hand.")
+        case {"step": "choose", "role": "practice"}:
+            return _("Made %(games)s the practice game.")
+        case {"step": "drop"}:
+            return _("Took %(games)s out of the selection by hand.")
+        case {"step": "match"}:
+            return _(
+                "Drew %(games)s for “%(condition)s” from %(candidates)d games, "
+                "matched to the human games."
+            )
+        case {"step": "cut", "rule": "first"}:
+            return _("Cut every game after move %(moves)d.")
+        case {"step": "cut", "rule": "last"}:
+            return _("Cut the last %(moves)d moves off every game.")
+        case {"step": "cut", "rule": None}:
+            return _("Restored every game to its full length.")
+    return None

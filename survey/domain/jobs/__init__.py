@@ -1,0 +1,6 @@
+"""Background jobs: queued by a request, run by `manage.py worker`."""
+
+from survey.domain.jobs.queue import cancel, changing_games, resume, submit
+from survey.domain.jobs.running import Run
+
+__all__ = ["Run", "cancel", "changing_games", "resume", "submit"]

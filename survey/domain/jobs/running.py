@@ -1,0 +1,139 @@
+"""Carrying a job out.
+
+A worker claims a job by a conditional UPDATE, and every later write repeats the condition. So a
+job that was cancelled, or handed to another worker, stops at its next write and stores nothing.
+"""
+
+import logging
+import shutil
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import DatabaseError, connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone, translation
+from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
+from django_tasks import task
+
+from engine.errors import EngineError
+from survey.domain.errors import DomainError
+from survey.models import Job
+
+HEARTBEAT_SECONDS = 3
+SECONDS_BETWEEN_REPORTS = 0.5
+
+# By name, so that only the worker imports the engine.
+BODIES = {
+    Job.Kind.IMPORT: "survey.domain.games.importing.read_uploads",
+    Job.Kind.GENERATE: "survey.domain.games.generating.generate",
+    Job.Kind.TRAIN: "survey.domain.games.training.train_weights",
+    Job.Kind.STRENGTH: "survey.domain.blinding.strength.measure",
+    Job.Kind.LIKENESS: "survey.domain.games.likeness.measure",
+}
+
+logger = logging.getLogger(__name__)
+
+
+class ClaimLostError(Exception):
+    """The job was cancelled, deleted or given to another worker."""
+
+
+class Run:
+    """One attempt at a job, as its body sees it."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self._reported_at = 0.0
+
+    @property
+    def claim(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self.job.pk, state=Job.State.RUNNING, attempt=self.job.attempt)
+
+    def report(self, done: int, total: int | None) -> None:
+        """Show progress, and stop if cancelled. May be called as often as is convenient."""
+        self.job.done, self.job.total = done, total
+        if time.monotonic() - self._reported_at >= SECONDS_BETWEEN_REPORTS:
+            self._write(done=done, total=total)
+            self._reported_at = time.monotonic()
+
+    @contextmanager
+    def checkpoint(self) -> Iterator[None]:
+        """Commit the block's rows together with the job's progress, or neither."""
+        with transaction.atomic():
+            yield
+            self._write(done=self.job.done, total=self.job.total, result=self.job.result)
+
+    def finish(self, state: Job.State, **fields: Any) -> None:
+        if self.claim.update(state=state, finished_at=timezone.now(), **fields):
+            discard_inputs(self.job)
+
+    def _write(self, **fields: Any) -> None:
+        if not self.claim.update(heartbeat_at=timezone.now(), **fields):
+            raise ClaimLostError
+
+
+@task()
+def run_job(job_id: int) -> None:
+    run = claim(job_id)
+    if run is None:
+        return
+    job = run.job
+    with translation.override(job.language), _heartbeat(run):
+        try:
+            import_string(BODIES[Job.Kind(job.kind)])(run)
+        except ClaimLostError:
+            logger.info("Job %d was cancelled or taken over", job_id)
+        except (DomainError, EngineError) as error:
+            run.finish(Job.State.FAILED, error=str(error))
+        except Exception as error:
+            logger.exception("Job %d failed", job_id)
+            message = _("An unexpected error stopped the job (%s). The server's log has details.")
+            run.finish(Job.State.FAILED, error=message % type(error).__name__)
+        else:
+            run.finish(Job.State.DONE, done=job.done, total=job.total, result=job.result)
+
+
+def claim(job_id: int) -> Run | None:
+    job = Job.objects.select_related("study").filter(pk=job_id).first()
+    if job is None:
+        return None
+    waiting = Job.objects.filter(pk=job_id, state=Job.State.QUEUED, attempt=job.attempt)
+    job.state, job.attempt = Job.State.RUNNING, job.attempt + 1
+    claimed = waiting.update(state=job.state, attempt=job.attempt, heartbeat_at=timezone.now())
+    return Run(job) if claimed else None
+
+
+def inputs_folder(name: str) -> Path:
+    return settings.HOME / "uploads" / name
+
+
+def discard_inputs(job: Job) -> None:
+    if name := job.parameters.get("inputs"):
+        shutil.rmtree(inputs_folder(name), ignore_errors=True)
+
+
+@contextmanager
+def _heartbeat(run: Run) -> Iterator[None]:
+    """Show that the worker is alive, even through a step that reports nothing for minutes."""
+    finished = threading.Event()
+
+    def beat() -> None:
+        while not finished.wait(HEARTBEAT_SECONDS):
+            # A busy database costs one beat; the next will do.
+            with suppress(DatabaseError):
+                run.claim.update(heartbeat_at=timezone.now())
+            connection.close()
+
+    thread = threading.Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        thread.join()
