@@ -69,7 +69,7 @@ class DefaultQuestion:
 DEFAULT_QUESTIONS = (
     DefaultQuestion(
         "pre",
-        "experience",
+        "strength",
         {
             "en": "How would you describe your shogi strength and experience?",
             "ja": "ご自身の棋力や将棋歴について教えてください。",
