@@ -1,0 +1,1 @@
+"""What a participant does, from consent to the last answer."""
