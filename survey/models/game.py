@@ -51,6 +51,8 @@ class Game(models.Model):
     book_moves = models.PositiveSmallIntegerField(default=0)
     # The loss of each move under the reference search; null until a job has measured it.
     losses = models.JSONField(null=True, blank=True)
+    # How many moves the loser played on in a lost position; measured by the same job.
+    drag = models.PositiveSmallIntegerField(null=True, blank=True)
 
     class Meta:
         ordering = ["number"]
