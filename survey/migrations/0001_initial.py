@@ -136,6 +136,7 @@ class Migration(migrations.Migration):
                 ('mate_on_board', models.BooleanField(default=False)),
                 ('book_moves', models.PositiveSmallIntegerField(default=0)),
                 ('losses', models.JSONField(blank=True, null=True)),
+                ('drag', models.PositiveSmallIntegerField(blank=True, null=True)),
                 ('condition', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='games', to='survey.condition')),
             ],
             options={
