@@ -6,6 +6,7 @@ from survey.models.coding import Coder as Coder
 from survey.models.coding import Coding as Coding
 from survey.models.game import Game as Game
 from survey.models.job import Job as Job
+from survey.models.log import LogEntry as LogEntry
 from survey.models.response import Answer as Answer
 from survey.models.response import Assignment as Assignment
 from survey.models.response import Participant as Participant

@@ -55,6 +55,10 @@ class Study(models.Model):
     remembered_rule = models.CharField(
         max_length=10, choices=RememberedRule, default=RememberedRule.RATING
     )
+    # Who will be left out of the results, in the researcher's words.
+    exclusion_rules = models.TextField(blank=True)
+    # A rater whose median time on a game is below this is flagged.
+    rush_seconds = models.PositiveSmallIntegerField(default=20)
     # Two condition keys, or empty.
     primary_contrast = models.JSONField(default=list, blank=True)
     equivalence_margin = models.FloatField(default=0.5)
@@ -75,6 +79,14 @@ class Study(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def is_draft(self) -> bool:
+        return self.state == self.State.DRAFT
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == self.State.OPEN
+
 
 class Condition(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="conditions")
@@ -94,6 +106,7 @@ class RaterGroup(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="groups")
     key = models.SlugField()
     label = models.JSONField(default=dict)
+    planned_raters = models.PositiveSmallIntegerField(default=5)
     order = models.PositiveSmallIntegerField(default=0)
 
     class Meta:

@@ -1,0 +1,56 @@
+"""Who may open a study's pages."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+
+from survey.domain.errors import DomainError
+from survey.models import Study
+
+View = Callable[..., HttpResponseBase]
+
+
+def researcher_of(request: HttpRequest) -> User:
+    """The account behind a request that has passed the login."""
+    assert isinstance(request.user, User)
+    return request.user
+
+
+def researcher_view(view: View) -> View:
+    """Requires a login, and keeps the page out of caches."""
+    return never_cache(login_required(view))
+
+
+def owner_view(view: View) -> View:
+    """Turns the URL's `slug` into a `study` that the researcher owns; any other is not found.
+
+    A refusal of a POST is shown as a message on the page that sent it.
+    """
+
+    @wraps(view)
+    def with_study(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
+        study = get_object_or_404(Study, slug=slug, owners=researcher_of(request))
+        try:
+            return view(request, study, **kwargs)
+        except DomainError as error:
+            if request.method != "POST":
+                raise
+            messages.error(request, str(error))
+            return redirect_back(request, study)
+
+    return researcher_view(with_study)
+
+
+def redirect_back(request: HttpRequest, study: Study) -> HttpResponseBase:
+    referrer = request.headers.get("Referer", "")
+    if url_has_allowed_host_and_scheme(referrer, {request.get_host()}):
+        return redirect(referrer)
+    return redirect("dashboard:study", study.slug)

@@ -1,0 +1,65 @@
+"""The design as it stands when a study opens, and its hash for pre-registration."""
+
+import hashlib
+import json
+from typing import Any
+
+from survey.models import Game, Study
+
+DESIGN_VERSION = 1
+
+
+def describe_design(study: Study) -> dict[str, Any]:
+    """Everything that opening freezes. It names no row or address, so it travels unchanged."""
+    games = list(study.games.exclude(role=Game.Role.POOL).defer("notation"))
+    rated = [game for game in games if game.role == Game.Role.RATED]
+    return {
+        "version": DESIGN_VERSION,
+        "conditions": [
+            {
+                "key": condition.key,
+                "games": [_game(game) for game in rated if game.condition_id == condition.pk],
+            }
+            for condition in study.conditions.all()
+        ],
+        "practice": [_game(game) for game in games if game.role == Game.Role.PRACTICE],
+        "selection": study.provenance,
+        "judged_side": study.judged_side,
+        "subset_size": study.subset_size,
+        "groups": list(study.groups.values("key", "label", "planned_raters")),
+        "wording": {
+            "title": study.title,
+            "information": study.information,
+            "consent": study.consent_text,
+            "contact": study.contact,
+            "ethics_approval": study.ethics_approval,
+        },
+        "questions": list(
+            study.questions.values("stage", "key", "kind", "required", "prompt", "choices")
+        ),
+        "debrief": study.debrief,
+        "exclusions": {
+            "remembered": study.remembered_rule,
+            "rush_seconds": study.rush_seconds,
+            "rules": study.exclusion_rules,
+        },
+        "primary_contrast": study.primary_contrast,
+        "equivalence_margin": float(study.equivalence_margin),
+    }
+
+
+def design_file(design: dict[str, Any]) -> bytes:
+    """The one way to write a design, so that anyone can check the hash with `sha256sum`."""
+    return (json.dumps(design, ensure_ascii=False, indent=1, sort_keys=True) + "\n").encode()
+
+
+def design_hash(design: dict[str, Any]) -> str:
+    return hashlib.sha256(design_file(design)).hexdigest()
+
+
+def _game(game: Game) -> dict[str, str]:
+    return {
+        "game": game.label,
+        "start_sfen": game.start_sfen,
+        "moves": " ".join(game.shown_moves),
+    }

@@ -1,0 +1,147 @@
+"""A study's life: made as a draft, opened, closed, copied, deleted."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from survey.domain import log, wording
+from survey.domain.archive.building import StudyBuilder
+from survey.domain.archive.dumping import dump_study
+from survey.domain.errors import ConflictError, DomainError
+from survey.domain.freezing import describe_design, design_hash
+from survey.domain.readiness import obstacles
+from survey.models import HUMAN, Condition, LogEntry, Question, RaterGroup, Study
+
+PAPER_CONDITIONS = ("proposed", "noise", "depth-only", HUMAN)
+PAPER_CONTRAST = ("proposed", "depth-only")
+PAPER_GROUPS = (
+    ("professional", {"en": "Professional", "ja": "プロ"}, 5),
+    ("amateur", {"en": "Amateur", "ja": "アマチュア"}, 6),
+)
+
+
+@transaction.atomic
+def create_study(slug: str, name: str, owner: User | None) -> Study:
+    """A draft with the paper's design and no games."""
+    check_new_slug(slug)
+    study = Study.objects.create(
+        slug=slug,
+        name=name,
+        title=wording.DEFAULT_TITLE,
+        information=wording.DEFAULT_INFORMATION,
+        consent_text=wording.DEFAULT_CONSENT,
+        primary_contrast=list(PAPER_CONTRAST),
+    )
+    Condition.objects.bulk_create(
+        Condition(study=study, key=key, order=order) for order, key in enumerate(PAPER_CONDITIONS)
+    )
+    RaterGroup.objects.bulk_create(
+        RaterGroup(study=study, key=key, label=label, planned_raters=raters, order=order)
+        for order, (key, label, raters) in enumerate(PAPER_GROUPS)
+    )
+    Question.objects.bulk_create(
+        Question(study=study, **{"order": order, **question})
+        for order, question in enumerate(wording.DEFAULT_QUESTIONS)
+    )
+    if owner:
+        study.owners.add(owner)
+    log.record(study, owner, LogEntry.Action.CREATED)
+    return study
+
+
+def clone_study(
+    study: Study, slug: str, name: str, owner: User | None, simulated: bool = False
+) -> Study:
+    """A draft with the same design, games and codebook, and no participants.
+
+    A copy for simulated raters does without the games that are only in the pool.
+    """
+    check_new_slug(slug)
+    with StudyBuilder() as builder:
+        for table, rows in dump_study(study, responses=False, pool=not simulated):
+            builder.add(table, rows)
+        clone = builder.finish(slug, owner, name=name, simulated=simulated)
+    log.record(clone, owner, LogEntry.Action.CLONED, study.slug)
+    return clone
+
+
+@contextmanager
+def editing_draft(study: Study) -> Iterator[None]:
+    """A transaction in which the design may change. Ends any preview of the old design."""
+    with transaction.atomic():
+        if _locked_state(study) != Study.State.DRAFT:
+            raise ConflictError(
+                _("The design was frozen when the study opened. Clone the study to change it.")
+            )
+        study.participants.filter(preview=True).delete()
+        yield
+
+
+def open_study(study: Study, user: log.Actor = None, expected_hash: str | None = None) -> None:
+    """Freeze the design and admit participants.
+
+    `expected_hash` is that of the design which the researcher last saw.
+    """
+    with editing_draft(study):
+        stored = Study.objects.get(pk=study.pk)
+        if found := obstacles(stored):
+            raise DomainError(" ".join(found))
+        design = describe_design(stored)
+        digest = design_hash(design)
+        if expected_hash not in (None, digest):
+            raise ConflictError(_("The design has changed since you looked. Check it again."))
+        study.frozen_design, study.design_hash = design, digest
+        study.state, study.opened_at = Study.State.OPEN, timezone.now()
+        study.save(update_fields=["frozen_design", "design_hash", "state", "opened_at"])
+        log.record(study, user, LogEntry.Action.OPENED, digest)
+
+
+@transaction.atomic
+def close_study(study: Study, user: log.Actor = None) -> None:
+    if _locked_state(study) != Study.State.OPEN:
+        raise ConflictError(_("Only an open study can be closed."))
+    study.state, study.closed_at = Study.State.CLOSED, timezone.now()
+    study.save(update_fields=["state", "closed_at"])
+    log.record(study, user, LogEntry.Action.CLOSED)
+
+
+@transaction.atomic
+def reopen_study(study: Study, user: log.Actor = None) -> None:
+    """Admit participants again, under the same frozen design."""
+    if _locked_state(study) != Study.State.CLOSED:
+        raise ConflictError(_("Only a closed study can be reopened."))
+    study.state, study.closed_at = Study.State.OPEN, None
+    study.save(update_fields=["state", "closed_at"])
+    log.record(study, user, LogEntry.Action.REOPENED)
+
+
+def delete_study(study: Study) -> None:
+    study.delete()
+
+
+def free_slug(text: str) -> str:
+    """An unused short name that resembles `text`."""
+    base = slugify(text)[:40].strip("-") or "study"
+    taken = set(Study.objects.filter(slug__startswith=base).values_list("slug", flat=True))
+    candidates = (base if number == 1 else f"{base}-{number}" for number in count(1))
+    return next(slug for slug in candidates if slug not in taken)
+
+
+def check_new_slug(slug: str) -> None:
+    try:
+        Study._meta.get_field("slug").clean(slug, None)
+    except ValidationError as error:
+        raise DomainError(" ".join(error.messages)) from None
+    if Study.objects.filter(slug=slug).exists():
+        raise ConflictError(_("A study with the short name “%(slug)s” exists.") % {"slug": slug})
+
+
+def _locked_state(study: Study) -> str:
+    return Study.objects.select_for_update().values_list("state", flat=True).get(pk=study.pk)
