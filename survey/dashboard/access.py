@@ -7,11 +7,12 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
+from django.shortcuts import get_object_or_404
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 
+from survey.dashboard.navigation import current_tab_url
 from survey.domain.errors import DomainError
 from survey.models import Study
 
@@ -49,8 +50,9 @@ def owner_view(view: View) -> View:
     return researcher_view(with_study)
 
 
-def redirect_back(request: HttpRequest, study: Study) -> HttpResponseBase:
-    referrer = request.headers.get("Referer", "")
-    if url_has_allowed_host_and_scheme(referrer, {request.get_host()}):
-        return redirect(referrer)
-    return redirect("dashboard:study", study.slug)
+def redirect_back(request: HttpRequest, study: Study) -> HttpResponseRedirect:
+    """To the form's `next` field, or else to the tab that the form belongs to."""
+    target = request.POST.get("next", "")
+    if not url_has_allowed_host_and_scheme(target, allowed_hosts=None):
+        target = current_tab_url(study, request.path)
+    return HttpResponseRedirect(target)

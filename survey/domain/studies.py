@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from itertools import count
 
 from django.contrib.auth.models import User
@@ -21,10 +22,7 @@ from survey.models import HUMAN, Condition, LogEntry, Question, RaterGroup, Stud
 
 PAPER_CONDITIONS = ("proposed", "noise", "depth-only", HUMAN)
 PAPER_CONTRAST = ("proposed", "depth-only")
-PAPER_GROUPS = (
-    ("professional", {"en": "Professional", "ja": "プロ"}, 5),
-    ("amateur", {"en": "Amateur", "ja": "アマチュア"}, 6),
-)
+PAPER_RATERS = {"professional": 5, "amateur": 6}
 
 
 @transaction.atomic
@@ -43,11 +41,11 @@ def create_study(slug: str, name: str, owner: User | None) -> Study:
         Condition(study=study, key=key, order=order) for order, key in enumerate(PAPER_CONDITIONS)
     )
     RaterGroup.objects.bulk_create(
-        RaterGroup(study=study, key=key, label=label, planned_raters=raters, order=order)
-        for order, (key, label, raters) in enumerate(PAPER_GROUPS)
+        RaterGroup(study=study, key=key, label=label, planned_raters=PAPER_RATERS[key], order=order)
+        for order, (key, label) in enumerate(wording.DEFAULT_GROUPS.items())
     )
     Question.objects.bulk_create(
-        Question(study=study, **{"order": order, **question})
+        Question(study=study, order=order, **asdict(question))
         for order, question in enumerate(wording.DEFAULT_QUESTIONS)
     )
     if owner:
@@ -74,13 +72,12 @@ def clone_study(
 
 @contextmanager
 def editing_draft(study: Study) -> Iterator[None]:
-    """A transaction in which the design may change. Ends any preview of the old design."""
+    """A transaction in which the design may change, and the study cannot open."""
     with transaction.atomic():
         if _locked_state(study) != Study.State.DRAFT:
             raise ConflictError(
                 _("The design was frozen when the study opened. Clone the study to change it.")
             )
-        study.participants.filter(preview=True).delete()
         yield
 
 

@@ -16,7 +16,7 @@ class Table:
     study: str = "study"
     # True for what is collected after opening; false for the design.
     responses: bool = False
-    # Secrets, and names of people. A copy has the field's default instead.
+    # Secrets, names of people and unsubmitted work. A copy has the field's default instead.
     withheld: tuple[str, ...] = ()
 
     @cached_property
@@ -39,7 +39,10 @@ TABLES = (
     Table("games", models.Game),
     Table("categories", models.Category),
     Table(
-        "participants", models.Participant, responses=True, withheld=("token", "invitation_name")
+        "participants",
+        models.Participant,
+        responses=True,
+        withheld=("token", "invitation_name", "draft", "activity"),
     ),
     Table("assignments", models.Assignment, "participant__study", responses=True),
     Table("ratings", models.Rating, "assignment__participant__study", responses=True),

@@ -1,0 +1,35 @@
+// Small conveniences for every dashboard page. Each page works without them.
+
+const sent = new WeakSet();
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (event.defaultPrevented) return;
+  const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
+  if (sent.has(form) || (question && !confirm(question))) {
+    event.preventDefault();
+  } else if (form.method === "post") {
+    // A double click must not invite or clone twice. A download leaves the page in place.
+    sent.add(form);
+    setTimeout(() => sent.delete(form), 1000);
+  }
+});
+
+document.addEventListener("click", async ({ target }) => {
+  for (const menu of document.querySelectorAll("details.menu[open]")) {
+    if (!menu.contains(target)) menu.open = false;
+  }
+  const button = target.closest("button[data-copy]");
+  if (!button) return;
+  await navigator.clipboard.writeText(button.dataset.copy);
+  button.dataset.label ??= button.textContent;
+  button.textContent = button.dataset.copied;
+  setTimeout(() => (button.textContent = button.dataset.label), 1500);
+});
+
+// Browsers offer the clipboard only over HTTPS and on this computer.
+if (!navigator.clipboard) {
+  for (const button of document.querySelectorAll("button[data-copy]")) button.hidden = true;
+}
+
+document.querySelector(".sidebar [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });

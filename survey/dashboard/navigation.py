@@ -1,0 +1,53 @@
+"""The tabs of a study, in the order in which the work is done."""
+
+from django.urls import NoReverseMatch, reverse
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+from survey.models import Study
+
+SECTIONS = (
+    ("", (("study", _("Overview")),)),
+    (
+        pgettext_lazy("navigation", "Prepare"),
+        (
+            ("design", _("Design")),
+            ("games", pgettext_lazy("navigation", "Games")),
+            ("blinding", _("Blinding check")),
+            ("likeness", pgettext_lazy("navigation", "Human-likeness")),
+        ),
+    ),
+    (
+        pgettext_lazy("navigation", "Run"),
+        (("opening", _("Open and close")), ("participants", _("Participants"))),
+    ),
+    (
+        pgettext_lazy("navigation", "Analyse"),
+        (
+            ("coding", pgettext_lazy("navigation", "Coding")),
+            ("results", _("Results")),
+            ("exports", _("Exports")),
+        ),
+    ),
+    (
+        pgettext_lazy("navigation", "Manage"),
+        (("settings", _("Settings")), ("log", _("Log"))),
+    ),
+)
+
+
+def tab_urls(study: Study) -> dict[str, str]:
+    urls = {}
+    for _title, tabs in SECTIONS:
+        for name, _label in tabs:
+            try:
+                urls[name] = reverse(f"dashboard:{name}", args=[study.slug])
+            except NoReverseMatch:
+                continue
+    return urls
+
+
+def current_tab_url(study: Study, path: str) -> str:
+    """The tab that a page lies under."""
+    urls = tab_urls(study)
+    return max(filter(path.startswith, urls.values()), key=len, default=urls["study"])

@@ -1,0 +1,7 @@
+from django.urls import URLPattern, URLResolver, include, path
+
+app_name = "dashboard"
+
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("", include("survey.dashboard.studies.urls")),
+]

@@ -1,0 +1,30 @@
+"""What the dashboard's shared templates need."""
+
+from typing import Any
+
+from django import template
+from django.core.paginator import Page
+
+from survey.dashboard.navigation import SECTIONS, current_tab_url, tab_urls
+from survey.domain.wording import in_language
+from survey.models import Study
+
+register = template.Library()
+register.filter("in_language", in_language)
+
+
+@register.inclusion_tag("dashboard/_navigation.html")
+def study_navigation(study: Study, path: str) -> dict[str, Any]:
+    urls = tab_urls(study)
+    sections = [
+        (title, [(label, urls[name]) for name, label in tabs if name in urls])
+        for title, tabs in SECTIONS
+    ]
+    return {"sections": sections, "current": current_tab_url(study, path)}
+
+
+@register.filter
+def nearby_numbers(page: Page) -> list[int | None]:
+    """The page numbers to offer, with None for each gap."""
+    numbers = page.paginator.get_elided_page_range(page.number, on_each_side=2, on_ends=1)
+    return [number if isinstance(number, int) else None for number in numbers]
