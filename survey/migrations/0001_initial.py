@@ -1,4 +1,5 @@
 import django.db.models.deletion
+import django.utils.timezone
 import survey.models.study
 from django.conf import settings
 from django.db import migrations, models
@@ -102,6 +103,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('key', models.SlugField()),
                 ('label', models.JSONField(default=dict)),
+                ('planned_raters', models.PositiveSmallIntegerField(default=5)),
                 ('order', models.PositiveSmallIntegerField(default=0)),
             ],
             options={
@@ -198,6 +200,8 @@ class Migration(migrations.Migration):
                 ('judged_side', models.CharField(choices=[('b', 'First player'), ('w', 'Second player')], default='b', max_length=1)),
                 ('subset_size', models.PositiveSmallIntegerField(blank=True, null=True)),
                 ('remembered_rule', models.CharField(choices=[('rating', "Leave out that participant's rating"), ('game', 'Leave out the game for everyone')], default='rating', max_length=10)),
+                ('exclusion_rules', models.TextField(blank=True)),
+                ('rush_seconds', models.PositiveSmallIntegerField(default=20)),
                 ('primary_contrast', models.JSONField(blank=True, default=list)),
                 ('equivalence_margin', models.FloatField(default=0.5)),
                 ('show_suggestions', models.BooleanField(default=True)),
@@ -227,6 +231,20 @@ class Migration(migrations.Migration):
             model_name='participant',
             name='study',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='participants', to='survey.study'),
+        ),
+        migrations.CreateModel(
+            name='LogEntry',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('actor', models.CharField(blank=True, max_length=150)),
+                ('action', models.CharField(choices=[('created', 'Created the study'), ('cloned', 'Made the study as a copy'), ('imported', 'Imported the study'), ('design_changed', 'Changed the design'), ('games_changed', 'Changed the games'), ('opened', 'Opened the study'), ('closed', 'Closed the study'), ('reopened', 'Reopened the study'), ('invited', 'Made personal links'), ('open_link_changed', 'Changed the open link'), ('revoked', 'Revoked a link'), ('reissued', 'Reissued a link'), ('excluded', 'Excluded a participant'), ('included', 'Undid an exclusion'), ('erased', "Erased a participant's answers"), ('exported', 'Exported data'), ('owner_added', 'Added an owner'), ('owner_removed', 'Removed an owner'), ('coder_added', 'Added a coder'), ('coder_removed', 'Removed a coder')], max_length=40)),
+                ('detail', models.TextField(blank=True)),
+                ('at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='log', to='survey.study')),
+            ],
+            options={
+                'ordering': ['-id'],
+            },
         ),
         migrations.CreateModel(
             name='Job',
