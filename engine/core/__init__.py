@@ -1,0 +1,1 @@
+"""The rules, the evaluation and the search, compiled with Numba."""

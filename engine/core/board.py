@@ -1,0 +1,120 @@
+"""The rules of shogi behind a typed Python API. Moves are USI text."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+
+from engine.core.attacks import in_check
+from engine.core.endings import (
+    NOT_REPEATED,
+    REPETITION_DRAWS,
+    REPETITION_WINS,
+    can_declare,
+    repetition,
+)
+from engine.core.errors import GameTooLongError, IllegalMoveError
+from engine.core.movegen import ALL, generate_moves, is_legal
+from engine.core.moves import MOST_MOVES, from_usi, to_usi
+from engine.core.position import LONGEST_GAME, Position, copy_position, make_move, unmake_move
+from engine.core.sfen import format_sfen, parse_sfen
+
+START_SFEN = "lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL b - 1"
+
+_SIDES: tuple[Literal["b", "w"], ...] = ("b", "w")
+# Nearly every game starts from one of a few positions.
+_parse_start = lru_cache(maxsize=32)(parse_sfen)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """How the rules have ended a game. Perpetual check is a foul."""
+
+    winner: Literal["b", "w"] | None
+    ending: Literal["mate", "repetition", "foul"]
+
+
+class Board:
+    """A game in progress. `position` is the record that compiled code works on."""
+
+    def __init__(self, sfen: str = START_SFEN, moves: Iterable[str] = ()) -> None:
+        start, self._first_number = _parse_start(sfen)
+        self.start_sfen = sfen
+        self.position: Position = copy_position(start)
+        self._scratch = np.empty(MOST_MOVES, np.int16)
+        for move in moves:
+            self.push(move)
+
+    def __repr__(self) -> str:
+        return f"Board({self.sfen()!r})"
+
+    def __reduce__(self) -> tuple[type["Board"], tuple[str, list[str]]]:
+        return Board, (self.start_sfen, self.moves)
+
+    @property
+    def turn(self) -> int:
+        """0 when Black, the first player, is to move, and 1 when White is."""
+        return int(self.position["turn"])
+
+    @property
+    def ply(self) -> int:
+        """How many moves have been played on this board."""
+        return int(self.position["ply"])
+
+    @property
+    def key(self) -> int:
+        """An unsigned 64-bit hash of the position, the same on every machine."""
+        return int(self.position["key"]) % 2**64
+
+    @property
+    def moves(self) -> list[str]:
+        return [to_usi(move) for move in self.position["past_moves"][: self.ply].tolist()]
+
+    def sfen(self) -> str:
+        return format_sfen(self.position, self._first_number + self.ply)
+
+    def copy(self) -> "Board":
+        twin = Board(self.start_sfen)
+        twin.position = copy_position(self.position)
+        return twin
+
+    def legal_moves(self) -> list[str]:
+        count = generate_moves(self.position, self._scratch, ALL)
+        return [to_usi(move) for move in self._scratch[:count].tolist()]
+
+    def is_legal(self, move: str) -> bool:
+        return is_legal(self.position, self._scratch, from_usi(move))
+
+    def push(self, move: str) -> None:
+        if not self.is_legal(move):
+            raise IllegalMoveError(f"{move} is illegal in {self.sfen()}")
+        if self.ply >= LONGEST_GAME:
+            raise GameTooLongError(f"a game may have at most {LONGEST_GAME} moves")
+        make_move(self.position, from_usi(move))
+
+    def pop(self) -> str:
+        if self.ply == 0:
+            raise IndexError("there is no move to take back")
+        unmake_move(self.position)
+        return to_usi(int(self.position["past_moves"][self.ply]))
+
+    def in_check(self) -> bool:
+        return in_check(self.position)
+
+    def can_declare(self) -> bool:
+        """Whether the side to move may claim the game by the 27-point rule."""
+        return can_declare(self.position)
+
+    def outcome(self) -> Outcome | None:
+        us, them = _SIDES[self.turn], _SIDES[self.turn ^ 1]
+        # A side with no legal move loses, in check or not.
+        if generate_moves(self.position, self._scratch, ALL) == 0:
+            return Outcome(them, "mate")
+        verdict = repetition(self.position, 4, LONGEST_GAME)
+        if verdict == NOT_REPEATED:
+            return None
+        if verdict == REPETITION_DRAWS:
+            return Outcome(None, "repetition")
+        return Outcome(us if verdict == REPETITION_WINS else them, "foul")
