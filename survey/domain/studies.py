@@ -72,12 +72,13 @@ def clone_study(
 
 @contextmanager
 def editing_draft(study: Study) -> Iterator[None]:
-    """A transaction in which the design may change, and the study cannot open."""
+    """A transaction in which the design may change. Ends any preview of the old design."""
     with transaction.atomic():
         if _locked_state(study) != Study.State.DRAFT:
             raise ConflictError(
                 _("The design was frozen when the study opened. Clone the study to change it.")
             )
+        study.participants.filter(preview=True).delete()
         yield
 
 
@@ -119,13 +120,18 @@ def reopen_study(study: Study, user: log.Actor = None) -> None:
     log.record(study, user, LogEntry.Action.REOPENED)
 
 
+def rename_study(study: Study, name: str) -> None:
+    study.name = name
+    study.save(update_fields=["name"])
+
+
 def delete_study(study: Study) -> None:
     study.delete()
 
 
 def free_slug(text: str) -> str:
     """An unused short name that resembles `text`."""
-    base = slugify(text)[:40].strip("-") or "study"
+    base = slugify(text)[:45].strip("-") or "study"
     taken = set(Study.objects.filter(slug__startswith=base).values_list("slug", flat=True))
     candidates = (base if number == 1 else f"{base}-{number}" for number in count(1))
     return next(slug for slug in candidates if slug not in taken)

@@ -41,8 +41,7 @@ class StudyBuilder:
         return len(self._ids[model])
 
     def add(self, table: Table, rows: Iterable[Row]) -> None:
-        # SQLite cannot start a write while a read that predates another's write is open.
-        remaining = iter(list(rows))
+        remaining = iter(rows)
         while batch := list(islice(remaining, BATCH)):
             self._store(table, batch)
 

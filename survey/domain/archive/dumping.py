@@ -11,6 +11,8 @@ from survey.models import Game, Participant, Study
 
 Row = dict[str, Any]
 
+CHUNK = 500
+
 # Without its responses a study starts again.
 AS_DRAFT: Row = {
     "state": Study.State.DRAFT,
@@ -53,9 +55,17 @@ def _rows(
         for name, field in table.fields.items()
         if isinstance(field.related_model, type)
     }
-    for row in stored.order_by("pk").values("pk", *table.fields).iterator(chunk_size=500):
+    for row in _in_chunks(stored.order_by("pk").values("pk", *table.fields)):
         set_references = [name for name in references if row[name] is not None]
         # What hangs on a row that was left out, such as a preview's ratings, is left out too.
         if all(row[name] in references[name] for name in set_references):
             own[row.pop("pk")] = len(own) + 1
             yield row | {name: references[name][row[name]] for name in set_references}
+
+
+def _in_chunks(rows: QuerySet) -> Iterator[Row]:
+    """Keeps no cursor open between chunks, since under one SQLite may refuse a clone's writes."""
+    last = 0
+    while chunk := list(rows.filter(pk__gt=last)[:CHUNK]):
+        last = chunk[-1]["pk"]
+        yield from chunk

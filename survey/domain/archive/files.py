@@ -1,0 +1,174 @@
+"""The archive: a zip of a manifest and one JSON Lines file for each table."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import IO, Any
+
+from django.contrib.auth.models import User
+from django.db import DataError, IntegrityError, connection, transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from survey.domain import log
+from survey.domain.archive.building import StudyBuilder
+from survey.domain.archive.checking import checked_row
+from survey.domain.archive.dumping import Row, dump_study
+from survey.domain.archive.tables import STUDY, TABLES, Table
+from survey.domain.errors import DomainError
+from survey.domain.freezing import describe_design, design_hash
+from survey.domain.studies import free_slug
+from survey.models import LogEntry, Study
+
+FORMAT = "shogi-turing-study"
+VERSION = 1
+MANIFEST = "manifest.json"
+MOST_UNPACKED_BYTES = 2**30
+LONGEST_LINE = 2**25
+
+# What `zipfile` raises for a file that is cut short, altered, encrypted or packed in an odd way.
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError, OSError)
+
+
+def export_archive(study: Study, out: IO[bytes], responses: bool, user: log.Actor) -> None:
+    counts = {}
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive, _snapshot():
+        for table, rows in dump_study(study, responses):
+            counts[table.name] = 0
+            with archive.open(f"{table.name}.jsonl", "w") as member:
+                for row in rows:
+                    line = json.dumps(row, ensure_ascii=False, default=datetime.isoformat)
+                    member.write(line.encode() + b"\n")
+                    counts[table.name] += 1
+        manifest = {
+            "format": FORMAT,
+            "version": VERSION,
+            "slug": study.slug,
+            "exported_at": timezone.now().isoformat(timespec="seconds"),
+            "responses": responses,
+            "simulated": study.simulated,
+            "design_hash": study.design_hash,
+            "rows": counts,
+        }
+        archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
+    detail = "archive with responses" if responses else "archive without responses"
+    log.record(study, user, LogEntry.Action.EXPORTED, detail)
+
+
+def import_archive(file: IO[bytes], name: str, owner: User) -> Study:
+    """A new study; one that is here already is never touched. A fault leaves nothing behind."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            study = _import(archive, owner)
+    except _ZIP_ERRORS as error:
+        cause = _("This is not a zip file, or it is damaged (%s).") % error
+        raise DomainError(f"{name}: {cause}") from error
+    except DomainError as error:
+        raise DomainError(f"{name}: {error}") from error
+    log.record(study, owner, LogEntry.Action.IMPORTED, name)
+    return study
+
+
+def _import(archive: zipfile.ZipFile, owner: User) -> Study:
+    if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
+        raise DomainError(_("It unpacks to more than %d MB.") % (MOST_UNPACKED_BYTES // 2**20))
+    folder = _folder(archive)
+    manifest = _manifest(folder / MANIFEST)
+    with StudyBuilder() as builder:
+        for table in TABLES:
+            if table.name in manifest["rows"]:
+                _import_table(builder, table, folder, manifest["rows"][table.name])
+        study = builder.study
+        if not study.is_draft and not (
+            study.frozen_design == describe_design(study)
+            and study.design_hash == design_hash(study.frozen_design)
+        ):
+            raise DomainError(_("The design is not the one that was frozen when the study opened."))
+        return builder.finish(free_slug(str(manifest.get("slug", ""))), owner)
+
+
+def _folder(archive: zipfile.ZipFile) -> zipfile.Path:
+    """Safari unpacks a download, and packing it again puts the files in a folder."""
+    for name in archive.namelist():
+        if name.rpartition("/")[2] == MANIFEST:
+            return zipfile.Path(archive, name.removesuffix(MANIFEST))
+    raise DomainError(_("This is not a study archive: it has no manifest.json."))
+
+
+def _manifest(path: zipfile.Path) -> dict[str, Any]:
+    try:
+        manifest = _parse(path.read_bytes())
+    except DomainError as error:
+        raise DomainError(f"{MANIFEST}: {error}") from None
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise DomainError(_("This is not a study archive: its manifest is of another kind."))
+    if manifest.get("version") != VERSION:
+        raise DomainError(
+            _("The archive is of version %(found)s, and this installation reads %(known)d.")
+            % {"found": manifest.get("version"), "known": VERSION}
+        )
+    rows = manifest.get("rows")
+    if not isinstance(rows, dict) or rows.get(STUDY.name) != 1:
+        raise DomainError(_("The manifest must list exactly one study."))
+    if unknown := rows.keys() - {table.name for table in TABLES}:
+        raise DomainError(_("This version knows no table “%s”.") % min(unknown))
+    return manifest
+
+
+def _import_table(builder: StudyBuilder, table: Table, folder: zipfile.Path, count: int) -> None:
+    path = folder / f"{table.name}.jsonl"
+    if not path.is_file():
+        raise DomainError(_("%s is missing.") % path.name)
+    try:
+        builder.add(table, _rows(path, table, builder))
+    except (IntegrityError, DataError, UnicodeError) as error:
+        raise DomainError(
+            _("%(file)s holds rows that cannot be stored (%(cause)s).")
+            % {"file": path.name, "cause": error}
+        ) from error
+    if builder.count(table.model) != count:
+        raise DomainError(
+            _("%(file)s has %(found)d rows, but the manifest lists %(listed)s.")
+            % {"file": path.name, "found": builder.count(table.model), "listed": count}
+        )
+
+
+def _rows(path: zipfile.Path, table: Table, builder: StudyBuilder) -> Iterator[Row]:
+    with path.open("rb") as member:
+        for number, line in enumerate(iter(lambda: member.readline(LONGEST_LINE), b""), 1):
+            if not line.strip():
+                continue
+            try:
+                yield checked_row(table, _parse(line), builder.count)
+            except DomainError as error:
+                place = {"file": path.name, "line": number, "cause": error}
+                raise DomainError(_("%(file)s, line %(line)d: %(cause)s") % place) from None
+
+
+def _parse(data: bytes) -> Any:
+    try:
+        return json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise DomainError(_("This is not JSON (%s).") % error) from None
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """Read every table as of one moment, without holding up participants who are answering."""
+    if connection.in_atomic_block:
+        yield
+    elif connection.vendor == "sqlite":
+        # Django's own transactions take the write lock at once.
+        with connection.cursor() as cursor:
+            cursor.execute("BEGIN DEFERRED")
+            try:
+                yield
+            finally:
+                cursor.execute("ROLLBACK")
+    else:
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            yield
