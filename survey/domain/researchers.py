@@ -1,0 +1,53 @@
+"""Researchers' accounts. There is no default password: each is random, and shown once."""
+
+import secrets
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+
+from survey.domain.errors import ConflictError, DomainError
+
+# Without the characters that are mistaken for one another.
+ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"
+
+
+def add_researcher(name: str) -> tuple[User, str]:
+    """The new account, and its password."""
+    name = User.normalize_username(name)
+    try:
+        User._meta.get_field("username").clean(name, None)
+    except ValidationError as error:
+        raise DomainError(f"{name!r} cannot be a name. {' '.join(error.messages)}") from error
+    if User.objects.filter(username__iexact=name).exists():
+        raise ConflictError(f"{name} already has an account. --reset gives it a new password.")
+    password = _new_password()
+    return User.objects.create_user(name, password=password, is_staff=True), password
+
+
+def reset_password(name: str) -> str:
+    """The new password. Every browser that was logged in with the old one is logged out."""
+    user = _account(name)
+    password = _new_password()
+    user.set_password(password)
+    user.is_active = True
+    user.save(update_fields=["password", "is_active"])
+    return password
+
+
+def disable(name: str) -> None:
+    """Shut a researcher out, keeping their studies and their entries in the logs."""
+    user = _account(name)
+    user.is_active = False
+    user.save(update_fields=["is_active"])
+
+
+def _account(name: str) -> User:
+    user = User.objects.filter(username=User.normalize_username(name)).first()
+    if user is None:
+        names = ", ".join(User.objects.order_by("username").values_list("username", flat=True))
+        raise DomainError(f"There is no account called {name}. The accounts are: {names or 'none'}.")
+    return user
+
+
+def _new_password() -> str:
+    return "-".join("".join(secrets.choice(ALPHABET) for _ in range(5)) for _ in range(4))

@@ -1,0 +1,19 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser
+
+from survey.site.backups import restore
+
+
+class Command(BaseCommand):
+    help = "Replace the site's data with a backup's, after backing it up. The site may be running."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("path", type=Path, metavar="FILE", help="a file that `backup` wrote")
+
+    def handle(self, *args: Any, path: Path, **options: Any) -> None:
+        self.stderr.style_func = None
+        if replaced := restore(path):
+            self.stderr.write(f"The data that was here before is kept in {replaced}")
+        self.stderr.write(f"Restored {path}")

@@ -1,0 +1,140 @@
+"""A real `serve` in a process of its own, and a participant who talks to it over HTTP."""
+
+import http.client
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+HOST = "127.0.0.1"
+MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
+# The first start may have to compile the rules.
+START_SECONDS = 300
+
+
+def free_port():
+    with socket.create_server((HOST, 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def request(port, method, path, body=None, headers=None):
+    """The status, headers and text of one reply."""
+    connection = http.client.HTTPConnection(HOST, port, timeout=60)
+    try:
+        connection.request(method, path, body, headers or {})
+        reply = connection.getresponse()
+        return reply.status, reply.headers, reply.read().decode(errors="replace")
+    finally:
+        connection.close()
+
+
+def await_reply(process, port, path):
+    deadline = time.monotonic() + START_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        with suppress(OSError, http.client.HTTPException):
+            if request(port, "GET", path)[0] == 200:
+                return True
+        time.sleep(0.05)
+    return False
+
+
+def kill_family(process):
+    """SIGKILL for a process and all that it started."""
+    if process.poll() is None:
+        parent = psutil.Process(process.pid)
+        for member in [parent, *parent.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+    process.wait()
+
+
+class Site:
+    """An installation on SQLite. `program` is the command that stands for `shogi-turing`."""
+
+    def __init__(self, folder, program=MANAGE, **variables):
+        self.home = Path(folder) / "home"
+        self.log = Path(folder) / "serve.log"
+        self.program = program
+        self.port = free_port()
+        self.process = None
+        self.environment = os.environ | {"SHOGI_TURING_HOME": str(self.home), "DATABASE_URL": ""}
+        self.environment |= variables
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.kill()
+
+    @property
+    def output(self):
+        return self.log.read_text("utf-8")
+
+    def start(self, *arguments):
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                [*self.program, "serve", "--port", str(self.port), *map(str, arguments)],
+                env=self.environment,
+                cwd=self.log.parent,
+                stdout=log,
+                stderr=log,
+            )
+        if not await_reply(self.process, self.port, "/healthz"):
+            self.kill()
+            raise RuntimeError(f"The site did not start:\n{self.output}")
+        return self
+
+    def kill(self):
+        if self.process:
+            kill_family(self.process)
+
+    def run(self, *arguments):
+        return subprocess.run(
+            [*self.program, *map(str, arguments)],
+            env=self.environment,
+            cwd=self.log.parent,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=START_SECONDS,
+        )
+
+    def invite(self, count, group="amateur"):
+        done = self.run("invite", "demo", "--count", count, "--group", group)
+        assert done.returncode == 0, done.stderr
+        return [Rater(self.port, link.split("/")[-2]) for link in done.stdout.split()]
+
+
+class Rater:
+    def __init__(self, port, token):
+        self.token = token
+        self.connection = http.client.HTTPConnection(HOST, port, timeout=60)
+
+    def call(self, method, route, body=None):
+        """The reply's text. Anything but a 2xx is an AssertionError."""
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        try:
+            data = None if body is None else json.dumps(body).encode()
+            self.connection.request(method, f"/api/v1/{route}", data, headers)
+            reply = self.connection.getresponse()
+            text = reply.read()
+        except (OSError, http.client.HTTPException):
+            self.connection.close()
+            raise
+        assert reply.status // 100 == 2, (method, route, reply.status, text)
+        return text
+
+    def begin(self):
+        self.call("PUT", "consent", {"agreed": True})
+        self.call("PUT", "questionnaires/pre", {"answers": {}})
+        self.connection.close()
+
+    def rate(self, position, score, reason):
+        self.call("GET", f"games/{position}")
+        rating = {"score": score, "reason": reason, "remembered": False}
+        self.call("PUT", f"games/{position}/rating", rating)
