@@ -29,8 +29,10 @@ class Limit:
             Attempt.objects.create(key=key, expires_at=timezone.now() + self.period)
         return True
 
-    def reset(self, request: HttpRequest, subject: str = "") -> None:
-        Attempt.objects.filter(key=self._key(request, subject)).delete()
+    def refund(self, request: HttpRequest, subject: str = "") -> None:
+        """Take back the attempt that `allow` last counted."""
+        latest = Attempt.objects.filter(key=self._key(request, subject)).order_by("-pk")[:1]
+        Attempt.objects.filter(pk__in=latest).delete()
 
     def _key(self, request: HttpRequest, subject: str) -> str:
         return salted_hmac(
@@ -40,8 +42,6 @@ class Limit:
 
 # A class of 100 behind one address fits, even if everyone signs up twice.
 SIGN_UPS = Limit("sign-up", 200, timedelta(hours=1))
-LOGINS_TO_ONE_ACCOUNT = Limit("login", 5, timedelta(minutes=15))
-LOGINS_TO_ANY_ACCOUNT = Limit("logins", 50, timedelta(minutes=15))
 
 
 def forget_expired() -> None:

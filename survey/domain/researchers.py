@@ -45,7 +45,9 @@ def _account(name: str) -> User:
     user = User.objects.filter(username=User.normalize_username(name)).first()
     if user is None:
         names = ", ".join(User.objects.order_by("username").values_list("username", flat=True))
-        raise DomainError(f"There is no account called {name}. The accounts are: {names or 'none'}.")
+        raise DomainError(
+            f"There is no account called {name}. The accounts are: {names or 'none'}."
+        )
     return user
 
 

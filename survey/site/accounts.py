@@ -1,5 +1,6 @@
 """Researchers log in and out, and change their password."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.contrib import messages
@@ -8,8 +9,12 @@ from django.contrib.auth.forms import AuthenticationForm
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
-from survey.limits import LOGINS_TO_ANY_ACCOUNT, LOGINS_TO_ONE_ACCOUNT
+from survey.limits import Limit
 from survey.site.errors import error_page
+
+# Failed logins from one address.
+ONE_ACCOUNT = Limit("login", 5, timedelta(minutes=15))
+ANY_ACCOUNT = Limit("logins", 50, timedelta(minutes=15))
 
 
 class LoginView(views.LoginView):
@@ -19,16 +24,16 @@ class LoginView(views.LoginView):
         # As the form will read it, so that another spelling of a name earns no more attempts.
         field = AuthenticationForm.base_fields["username"]
         name = field.to_python(request.POST.get("username", ""))
-        if not (
-            LOGINS_TO_ONE_ACCOUNT.allow(request, name) and LOGINS_TO_ANY_ACCOUNT.allow(request)
-        ):
+        # Counted before the password is checked, so that guesses sent all at once count too.
+        if not (ONE_ACCOUNT.allow(request, name) and ANY_ACCOUNT.allow(request)):
             return error_page(
                 request, 429, _("Too many attempts"), _("Wait 15 minutes, then log in again.")
             )
         form = self.get_form()
         if not form.is_valid():
             return self.form_invalid(form)
-        LOGINS_TO_ONE_ACCOUNT.reset(request, name)
+        ONE_ACCOUNT.refund(request, name)
+        ANY_ACCOUNT.refund(request)
         return self.form_valid(form)
 
 

@@ -6,17 +6,20 @@ import os
 import socket
 import threading
 from collections.abc import Callable
+from contextlib import closing, suppress
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 
 import django
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.management import call_command
+from django.db import Error, connection
 from django.urls import get_resolver
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
+from survey import limits
 from survey.domain.errors import DomainError
 
 HOST = "127.0.0.1"
@@ -27,6 +30,7 @@ THREADS = 4
 CONNECTIONS = 2048
 RESTART_SECONDS = 3
 STOP_SECONDS = 5
+TIDY_SECONDS = 600
 
 
 def check_port(port: int) -> None:
@@ -61,6 +65,7 @@ def run(port: int, on_ready: Callable[[], None]) -> None:
     stopping = threading.Event()
     jobs = threading.Thread(target=_keep_job_worker_running, args=[stopping])
     jobs.start()
+    threading.Thread(target=_keep_tidy, args=[stopping], daemon=True).start()
     threading.Thread(target=_await_port, args=[port, on_ready, stopping], daemon=True).start()
     try:
         server.serve(target_loader=_load_site, wrap_loader=False)
@@ -75,6 +80,15 @@ def _await_port(port: int, on_ready: Callable[[], None], stopping: threading.Eve
             if probe.connect_ex((HOST, port)) == 0:
                 on_ready()
                 return
+
+
+def _keep_tidy(stopping: threading.Event) -> None:
+    """Delete what has expired even when no visitor comes."""
+    while not stopping.wait(TIDY_SECONDS):
+        # If the database is away, the next round will do.
+        with suppress(Error), closing(connection):
+            limits.forget_expired()
+            call_command("clearsessions")
 
 
 def _load_site() -> WSGIHandler:

@@ -7,7 +7,7 @@ from survey.site.backups import back_up
 
 
 class Command(BaseCommand):
-    help = "Save all of the site's data as one zip file, and print its path. The site may be running."
+    help = "Save the site's data as one zip file, and print its path. The site may be running."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(

@@ -1,0 +1,31 @@
+"""Turn away, before any view sees them, requests that no page of ours would send."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+from survey.site.errors import error_page
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+def screen_requests(respond: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        # PostgreSQL cannot even be asked about text with a NUL in it.
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            raise BadRequest("NUL in the address")
+        # Django would write a stranger's upload to disk, only to look for the CSRF token in it.
+        if _is_large(request) and not request.user.is_authenticated:
+            advice = _("Without a login, at most 10 MB can be sent at once.")
+            return error_page(request, 413, _("Too much at once"), advice)
+        return respond(request)
+
+    return middleware
+
+
+def _is_large(request: HttpRequest) -> bool:
+    length = str(request.META.get("CONTENT_LENGTH", ""))
+    return length.isdecimal() and int(length) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE

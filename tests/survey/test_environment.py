@@ -1,0 +1,60 @@
+import os
+
+import pytest
+
+from survey import environment
+from survey.environment import SettingError
+
+
+@pytest.mark.parametrize(
+    ("typed", "origin"),
+    [
+        ("", ""),
+        (" https://Shogi.Example.org/ ", "https://shogi.example.org"),
+        ("https://shogi.example.org:443", "https://shogi.example.org"),
+        ("http://lab-pc:8080", "http://lab-pc:8080"),
+    ],
+)
+def test_the_public_url_is_the_origin_that_a_browser_would_send(monkeypatch, typed, origin):
+    monkeypatch.setenv("SHOGI_TURING_PUBLIC_URL", typed)
+    assert environment.public_url() == origin
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["example.org", "ftp://example.org", "https://example.org/shogi", "https://a:b", "https://"],
+)
+def test_a_wrong_public_url_is_refused(monkeypatch, typed):
+    monkeypatch.setenv("SHOGI_TURING_PUBLIC_URL", typed)
+    with pytest.raises(SettingError, match=r"SHOGI_TURING_PUBLIC_URL .* must be like"):
+        environment.public_url()
+
+
+@pytest.mark.parametrize("url", ["mysql://u:hunter2@h/d", "postgres://u:hunter2@h:port/d"])
+def test_a_wrong_database_url_is_refused_without_showing_its_password(monkeypatch, tmp_path, url):
+    monkeypatch.setenv("DATABASE_URL", url)
+    with pytest.raises(SettingError, match="DATABASE_URL must") as refusal:
+        environment.database(tmp_path)
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("text", ["fairy", "[]", '{"fairy": 1}'])
+def test_wrong_engines_are_refused(monkeypatch, text):
+    monkeypatch.setenv("SHOGI_TURING_USI_ENGINES", text)
+    with pytest.raises(SettingError, match="SHOGI_TURING_USI_ENGINES"):
+        environment.usi_engines()
+
+
+def test_a_file_cannot_be_the_data_folder(monkeypatch):
+    monkeypatch.setenv("SHOGI_TURING_HOME", __file__)
+    with pytest.raises(SettingError, match=r"SHOGI_TURING_HOME: cannot use .*test_environment"):
+        environment.data_folder()
+
+
+def test_each_installation_keeps_a_private_key_of_its_own(tmp_path_factory):
+    one, other = tmp_path_factory.mktemp("one"), tmp_path_factory.mktemp("other")
+    key = environment.secret_key(one)
+    assert len(key) >= 50
+    assert environment.secret_key(one) == key != environment.secret_key(other)
+    if os.name == "posix":
+        assert (one / "secret-key").stat().st_mode & 0o777 == 0o600
