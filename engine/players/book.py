@@ -1,0 +1,153 @@
+"""The opening book: for each position, how many different people chose each move."""
+
+import functools
+import itertools
+import random
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engine.core.board import Board
+from engine.errors import EngineError
+from engine.learning.split import split_of
+from engine.players import files
+from engine.players.seeds import derive_seed
+from engine.records.record import START_SFEN, Record
+
+FORMAT, VERSION = "shogi-turing book", 1
+# The paper's engines had 10 or 20 plies of book. Ours alternate, so every player has the same mix.
+BOOK_PLIES = (10, 20)
+LEAST_PEOPLE = 4
+# A small book runs out of new openings; it then repeats one.
+TRIES_FOR_A_NEW_OPENING = 50
+
+
+@dataclass(frozen=True)
+class Book:
+    positions: dict[str, dict[str, int]] = field(repr=False)
+    games: int = 0
+
+    @functools.cached_property
+    def sha256(self) -> str:
+        return files.content_hash(self.positions)
+
+    def choose(self, board: Board, dice: random.Random) -> str | None:
+        """A move, as likely as its share of the people. None when out of book."""
+        people = self.positions.get(position_key(board))
+        if not people:
+            return None
+        moves = sorted(people)
+        move = dice.choices(moves, [people[move] for move in moves])[0]
+        if not board.is_legal(move):
+            raise files.FormatError(f"the book has the illegal move {move} in {board.sfen()}")
+        return move
+
+    def openings(self, seed: int) -> Iterator[tuple[str, ...]]:
+        """The seed's openings, without end.
+
+        They reach different positions, since players without noise would repeat the whole game.
+        """
+        dice = random.Random(derive_seed(seed, "openings"))
+        reached = set()
+        for plies in itertools.cycle(BOOK_PLIES):
+            for _ in range(TRIES_FOR_A_NEW_OPENING):
+                board = Board()
+                while board.ply < plies and (move := self.choose(board, dice)):
+                    board.push(move)
+                if board.key not in reached:
+                    break
+            reached.add(board.key)
+            yield tuple(board.moves)
+
+    def plies_followed(self, record: Record) -> int:
+        """How many of a game's first moves are book moves."""
+        board = Board(record.start_sfen)
+        for move in record.moves:
+            if move not in self.positions.get(position_key(board), ()):
+                break
+            board.push(move)
+        return board.ply
+
+    def to_json(self) -> str:
+        return files.format_document(
+            {"format": FORMAT, "version": VERSION, "games": self.games, "positions": self.positions}
+        )
+
+    @classmethod
+    def from_json(cls, text: str, source: str = "the book") -> "Book":
+        document = files.parse_document(text, source, FORMAT, VERSION)
+        positions = document.get("positions")
+        if not isinstance(positions, dict):
+            raise files.FormatError(f'{source}: "positions" is missing')
+        for position, people in positions.items():
+            if not isinstance(people, dict) or not all(
+                files.is_count(count, 1) for count in people.values()
+            ):
+                raise files.FormatError(f"{source}, {position}: each move needs a count above 0")
+        return cls(positions, document.get("games", 0))
+
+
+def position_key(board: Board) -> str:
+    """The SFEN without its move number, so that transpositions meet."""
+    return board.sfen().rpartition(" ")[0]
+
+
+def load_book(path: Path) -> Book:
+    return Book.from_json(files.read_text(path), str(path))
+
+
+@functools.cache
+def shipped_book() -> Book:
+    return load_book(files.SHIPPED / "book.json")
+
+
+def build_book(
+    records: Iterable[Record], least_people: int = LEAST_PEOPLE, exclude: Collection[str] = ()
+) -> Book:
+    """Count people, not games, so that nobody's pet line becomes theory.
+
+    Only people in the training split count: the others are kept for measuring the players.
+    """
+    people: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    games = 0
+    for record in records:
+        names = (record.black.name, record.white.name)
+        counts = [
+            bool(name) and name not in exclude and split_of(name) == "train" for name in names
+        ]
+        if record.start_sfen != START_SFEN or not any(counts):
+            continue
+        games += 1
+        board = Board()
+        for move in record.moves[: max(BOOK_PLIES)]:
+            if counts[board.turn]:
+                people[position_key(board)][move].add(names[board.turn])
+            board.push(move)
+    positions = _reachable(people, least_people)
+    if not positions:
+        raise EngineError(
+            f"no first move was chosen by {least_people} different people in the {games} even "
+            "games of named training players: add games, or lower --people"
+        )
+    return Book(positions, games)
+
+
+def _reachable(
+    people: dict[str, dict[str, set[str]]], least_people: int
+) -> dict[str, dict[str, int]]:
+    """The well-supported moves, in the positions that such moves lead to."""
+    positions: dict[str, dict[str, int]] = {}
+    frontier = [Board()]
+    for _ in range(max(BOOK_PLIES)):
+        boards, frontier = frontier, []
+        for board in boards:
+            key = position_key(board)
+            counts = {move: len(names) for move, names in sorted(people.get(key, {}).items())}
+            supported = {move: count for move, count in counts.items() if count >= least_people}
+            if supported and key not in positions:
+                positions[key] = supported
+                for move in supported:
+                    frontier.append(board.copy())
+                    frontier[-1].push(move)
+    return positions

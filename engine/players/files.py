@@ -1,0 +1,55 @@
+"""The small JSON files that hold a book or a resignation rule."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from engine.errors import EngineError
+from engine.records.decoding import decode_text
+
+SHIPPED = Path(__file__).parent / "data"
+
+
+class FormatError(EngineError):
+    """A file is not the book or the rule that it should be."""
+
+
+def read_text(path: Path) -> str:
+    return decode_text(path.read_bytes())
+
+
+def parse_document(text: str, source: str, kind: str, version: int) -> dict[str, Any]:
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise FormatError(f"{source}, line {error.lineno}: not JSON: {error.msg}") from None
+    if not isinstance(document, dict) or document.get("format") != kind:
+        raise FormatError(f'{source}: not a file with "format": "{kind}"')
+    if document.get("version") != version:
+        raise FormatError(
+            f"{source}: version {document.get('version')!r} of the {kind} format, "
+            f"but this release reads version {version}"
+        )
+    return document
+
+
+def format_document(fields: dict[str, Any]) -> str:
+    """JSON with a line for each entry of the last field, so that versions diff well."""
+    *head, (name, entries) = fields.items()
+    if isinstance(entries, dict):
+        lines = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in entries.items()]
+    else:
+        lines = [json.dumps(entry) for entry in entries]
+    opener, closer = "{}" if isinstance(entries, dict) else "[]"
+    start = "".join(f"{json.dumps(key)}: {json.dumps(value)}, " for key, value in head)
+    return f'{{{start}"{name}": {opener}\n' + ",\n".join(lines) + f"\n{closer}}}\n"
+
+
+def content_hash(content: object) -> str:
+    """A hash of what a file says, whatever its spacing, line endings or order of keys."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def is_count(value: object, least: int = 0) -> bool:
+    return type(value) is int and value >= least

@@ -1,0 +1,62 @@
+"""Players ready to move, made from their descriptions."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Protocol
+
+from engine.core.board import Board
+from engine.core.searcher import Searcher, SearchResult
+from engine.players.outside import OutsidePlayer
+from engine.players.seeds import whole_depth
+from engine.players.spec import MAX_DEPTH, MimicSpec, OutsideSpec, PlayerSpec, SearchSpec
+from engine.weights import load_weights
+
+
+class Player(Protocol):
+    # What identifies the player beyond its settings, as headers of a record.
+    provenance: dict[str, str]
+
+    def choose(self, board: Board) -> SearchResult:
+        """The move to play. A result without a move is a resignation."""
+
+
+class SearchPlayer:
+    """Alpha-beta search with learned weights: each of the paper's variants is one of these."""
+
+    def __init__(self, spec: SearchSpec, seed: int) -> None:
+        weights = load_weights(spec.weights)
+        self.spec = spec
+        self.seed = seed
+        self.searcher = Searcher(weights.evaluation, noise=spec.noise, seed=seed)
+        self.provenance = {"WEIGHTS_SHA256": weights.sha256}
+
+    def depth_for(self, board: Board) -> int:
+        return whole_depth(self.spec.depth or MAX_DEPTH, self.seed, board.sfen())
+
+    def choose(self, board: Board) -> SearchResult:
+        return self.searcher.search(
+            board, self.depth_for(board), nodes=self.spec.nodes, seconds=self.spec.seconds
+        )
+
+
+class MimicPlayer:
+    def __init__(self, spec: MimicSpec, seed: int) -> None:
+        from engine.players.mimic import Mimic
+
+        self._mimic = Mimic(spec.rating, spec.temperature, seed)
+        self.provenance = {"WEIGHTS_SHA256": self._mimic.sha256}
+
+    def choose(self, board: Board) -> SearchResult:
+        return self._mimic.choose(board)
+
+
+@contextmanager
+def open_player(spec: PlayerSpec, seed: int = 0) -> Iterator[Player]:
+    """A player with a fresh memory. The seed fixes its noise and every other choice it makes."""
+    if isinstance(spec, OutsideSpec):
+        with closing(OutsidePlayer(spec, seed)) as player:
+            yield player
+    elif isinstance(spec, MimicSpec):
+        yield MimicPlayer(spec, seed)
+    else:
+        yield SearchPlayer(spec, seed)

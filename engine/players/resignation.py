@@ -1,0 +1,139 @@
+"""Resigning as people do: in each game a player copies how one real person lost."""
+
+import functools
+import random
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engine.core.board import Board
+from engine.errors import EngineError
+from engine.players import files
+from engine.players.judge import LOST_SCORE, Judge, Plight, mated_in
+from engine.players.seeds import derive_seed
+from engine.records.record import Record
+
+FORMAT, VERSION = "shogi-turing resignation", 1
+# Shorter games were abandoned rather than lost.
+SHORTEST_GAME = 30
+FEWEST_GAMES = 5
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class LostGame:
+    """How a loser behaved."""
+
+    # Whether they played on until mate was on the board.
+    mated: bool
+    # Plies played since their position became lost.
+    drag: int
+    # Whether a forced mate was in sight at the end.
+    mate_in_sight: bool
+
+    def resigns(self, plight: Plight) -> bool:
+        """Whether someone who loses in this way would resign now."""
+        if self.mated or plight.lost_for is None:
+            return False
+        return plight.mated_in is not None or plight.lost_for >= self.drag
+
+
+@dataclass(frozen=True)
+class ResignationRule:
+    """How often each way of losing occurred in some human games."""
+
+    counts: dict[LostGame, int] = field(repr=False)
+
+    @functools.cached_property
+    def sha256(self) -> str:
+        return files.content_hash(self._rows())
+
+    @property
+    def games(self) -> int:
+        return sum(self.counts.values())
+
+    @property
+    def mate_share(self) -> float:
+        return sum(count for way, count in self.counts.items() if way.mated) / self.games
+
+    @property
+    def drags(self) -> list[int]:
+        return sorted(way.drag for way in Counter(self.counts).elements())
+
+    def draw(self, seed: int) -> LostGame:
+        ways = sorted(self.counts)
+        dice = random.Random(derive_seed(seed, "resignation"))
+        return dice.choices(ways, [self.counts[way] for way in ways])[0]
+
+    def to_json(self) -> str:
+        return files.format_document({"format": FORMAT, "version": VERSION, "losses": self._rows()})
+
+    @classmethod
+    def from_json(cls, text: str, source: str = "the resignation rule") -> "ResignationRule":
+        rows = files.parse_document(text, source, FORMAT, VERSION).get("losses")
+        if not isinstance(rows, list) or not rows:
+            raise files.FormatError(f'{source}: "losses" is missing or empty')
+        counts: Counter[LostGame] = Counter()
+        for number, row in enumerate(rows, 1):
+            match row:
+                case {
+                    "mated": bool(mated),
+                    "drag": drag,
+                    "mate_in_sight": bool(in_sight),
+                    "games": games,
+                } if files.is_count(drag) and files.is_count(games, 1):
+                    counts[LostGame(mated, drag, in_sight)] += games
+                case _:
+                    raise files.FormatError(
+                        f"{source}, loss {number}: needs mated and mate_in_sight (true or false), "
+                        "drag (0 or more) and games (1 or more)"
+                    )
+        return cls(dict(counts))
+
+    def _rows(self) -> list[dict[str, int]]:
+        return [
+            {"mated": way.mated, "drag": way.drag, "mate_in_sight": way.mate_in_sight, "games": n}
+            for way, n in sorted(self.counts.items())
+        ]
+
+
+def load_resignation(path: Path) -> ResignationRule:
+    return ResignationRule.from_json(files.read_text(path), str(path))
+
+
+@functools.cache
+def shipped_resignation() -> ResignationRule:
+    return load_resignation(files.SHIPPED / "resignation.json")
+
+
+def ending_of(record: Record) -> LostGame | None:
+    """How the game was lost; None unless by mate or resignation.
+
+    A record that states no ending counts as resigned by the side to move.
+    """
+    if record.ending not in ("resign", "mate", None) or len(record.moves) < SHORTEST_GAME:
+        return None
+    board = Board(record.start_sfen, record.moves)
+    if record.winner == "bw"[board.turn]:
+        # The loser resigned just after moving: judge the turn on which they last had a choice.
+        board.pop()
+    judge = Judge()
+    last = judge.assess(board)
+    drag = 0
+    while last.score <= LOST_SCORE and board.ply >= 2:
+        board.pop()
+        board.pop()
+        if judge.assess(board).score > LOST_SCORE:
+            break
+        drag += 2
+    return LostGame(mated_in(last) == 0, drag, mated_in(last) is not None)
+
+
+def fit_resignation(records: Iterable[Record]) -> ResignationRule:
+    counts = Counter(way for way in map(ending_of, records) if way)
+    if counts.total() < FEWEST_GAMES:
+        raise EngineError(
+            f"only {counts.total()} of these games have {SHORTEST_GAME} moves or more and end in "
+            f"resignation or mate; at least {FEWEST_GAMES} are needed"
+        )
+    return ResignationRule(dict(counts))

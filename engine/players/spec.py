@@ -1,0 +1,202 @@
+"""The PLAYER notation, such as `standard:depth=6,noise=1000`, and the values it stands for."""
+
+import dataclasses
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.errors import EngineError
+
+# The paper's three conditions. `calibrate` set the first two to the strength of the third.
+VARIANTS = {
+    "proposed": "r1300:depth=4",
+    "noise": "standard:depth=6,noise=1000",
+    "depth-only": "standard:depth=3",
+}
+SHIPPED_WEIGHTS = ("standard", "r1300", "r800")
+OPTION_PREFIX = "option."
+MAX_DEPTH = 32
+
+# A separator counts only before `name=`, so that paths may hold colons and commas.
+_NAME = r"\s*(?:\w+|option\.[^=,]+?)\s*="
+_START_OF_SETTINGS = re.compile(f":(?={_NAME})")
+_NEXT_SETTING = re.compile(f",(?={_NAME})")
+
+
+class PlayerError(EngineError):
+    """A PLAYER that cannot be understood or started."""
+
+
+@dataclass(frozen=True, slots=True)
+class Range:
+    """The values that a numeric setting may take."""
+
+    low: float
+    high: float
+    whole: bool = False
+
+
+RANGES = {
+    "depth": Range(1, MAX_DEPTH),
+    "noise": Range(0, 5000, whole=True),
+    "nodes": Range(1, 10**12, whole=True),
+    "seconds": Range(0.001, 3600),
+    "timeout": Range(0.1, 86400),
+    "rating": Range(700, 2100, whole=True),
+    "temperature": Range(0, 10),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class SearchSpec:
+    """Our search with some weights. It stops at whichever limit comes first."""
+
+    weights: str
+    depth: float | None = None
+    nodes: int | None = None
+    seconds: float | None = None
+    noise: int = 0
+
+    def __str__(self) -> str:
+        return _written(self.weights, self)
+
+
+@dataclass(frozen=True, slots=True)
+class MimicSpec:
+    """The model of a person of some rating."""
+
+    rating: int = 1300
+    temperature: float = 1.0
+
+    def __str__(self) -> str:
+        return f"mimic:rating={self.rating},temperature={_number(self.temperature)}"
+
+
+@dataclass(frozen=True, slots=True)
+class OutsideSpec:
+    """A USI engine. `timeout` is how long it may take over one reply before it counts as hung."""
+
+    path: str = ""
+    depth: float | None = None
+    nodes: int | None = None
+    seconds: float | None = None
+    timeout: float = 60
+    options: tuple[tuple[str, str], ...] = ()
+
+    def __str__(self) -> str:
+        options = "".join(f",{OPTION_PREFIX}{name}={value}" for name, value in self.options)
+        return _written("usi", self) + options
+
+
+PlayerSpec = SearchSpec | MimicSpec | OutsideSpec
+
+
+def parse_player(text: str) -> PlayerSpec:
+    """Read a PLAYER. Settings after a variant's name replace the variant's own."""
+    try:
+        base, *settings = _START_OF_SETTINGS.split(text.strip(), maxsplit=1)
+        spec = _base_player(base.strip())
+        seen = set()
+        for setting in _NEXT_SETTING.split(settings[0]) if settings else ():
+            name, _, value = (part.strip() for part in setting.partition("="))
+            if name in seen:
+                raise PlayerError(f"{name} is given twice")
+            seen.add(name)
+            spec = with_setting(spec, name, value)
+        return _completed(spec)
+    except PlayerError as error:
+        raise PlayerError(f"player {text!r}: {error}") from None
+
+
+def with_setting(spec: PlayerSpec, name: str, value: str | float) -> PlayerSpec:
+    """The same player with one setting changed."""
+    text = value if isinstance(value, str) else _number(value)
+    if not text.isprintable():
+        raise PlayerError(f"{name} holds a control character")
+    if isinstance(spec, OutsideSpec) and name.startswith(OPTION_PREFIX):
+        options = dict(spec.options) | {name.removeprefix(OPTION_PREFIX): text}
+        return dataclasses.replace(spec, options=tuple(options.items()))
+    if name not in (known := _setting_names(spec)):
+        known += [f"{OPTION_PREFIX}NAME"] if isinstance(spec, OutsideSpec) else []
+        raise PlayerError(f"no setting {name!r}; this player has {', '.join(known)}")
+    change: dict = {name: text if name == "path" else _read_number(name, text)}
+    return dataclasses.replace(spec, **change)
+
+
+def short_name(spec: PlayerSpec) -> str:
+    """The variant's name if the player is one, or else its settings."""
+    return next((name for name in VARIANTS if parse_player(name) == spec), str(spec))
+
+
+def _base_player(base: str) -> PlayerSpec:
+    if base in VARIANTS:
+        return parse_player(VARIANTS[base])
+    if base == "mimic":
+        return MimicSpec()
+    if base == "usi":
+        return OutsideSpec()
+    if base in SHIPPED_WEIGHTS:
+        return SearchSpec(base)
+    if _is_file(base):
+        # Absolute, so that workers elsewhere look in the same place.
+        return SearchSpec(str(Path(base).expanduser().absolute()))
+    names = ", ".join([*VARIANTS, "mimic", "usi", *SHIPPED_WEIGHTS])
+    raise PlayerError(
+        f"{base!r} is neither a weights file nor one of {names}; "
+        "settings are written as in standard:depth=6,noise=1000"
+    )
+
+
+def _is_file(text: str) -> bool:
+    try:
+        return Path(text).expanduser().is_file()
+    except (OSError, RuntimeError):
+        return False
+
+
+def _completed(spec: PlayerSpec) -> PlayerSpec:
+    if isinstance(spec, MimicSpec):
+        return spec
+    unlimited = spec.depth is None and spec.nodes is None and spec.seconds is None
+    if isinstance(spec, SearchSpec):
+        return dataclasses.replace(spec, depth=3) if unlimited else spec
+    if not spec.path:
+        raise PlayerError("name the engine, as in usi:path=fairy-stockfish,depth=3")
+    if unlimited:
+        raise PlayerError("an outside engine needs a limit: depth=, nodes= or seconds=")
+    return spec
+
+
+def _setting_names(spec: PlayerSpec) -> list[str]:
+    fields = dataclasses.fields(spec)
+    return [field.name for field in fields if field.name not in ("weights", "options")]
+
+
+def _read_number(name: str, text: str) -> float:
+    allowed = RANGES[name]
+    try:
+        value = float(unicodedata.normalize("NFKC", text))
+        if allowed.low <= value <= allowed.high and (value.is_integer() or not allowed.whole):
+            return int(value) if value.is_integer() else value
+    except ValueError:
+        pass
+    kind = "a whole number" if allowed.whole else "a number"
+    raise PlayerError(
+        f"{name} must be {kind} from {_number(allowed.low)} to {_number(allowed.high)}, "
+        f"not {text!r}"
+    )
+
+
+def _number(value: float) -> str:
+    return str(int(value)) if value == int(value) else repr(float(value))
+
+
+def _written(base: str, spec: PlayerSpec) -> str:
+    defaults = {field.name: field.default for field in dataclasses.fields(spec)}
+    settings = [
+        f"{name}={value if isinstance(value, str) else _number(value)}"
+        for name in _setting_names(spec)
+        if (value := getattr(spec, name)) != defaults[name]
+    ]
+    return f"{base}:{','.join(settings)}" if settings else base

@@ -1,0 +1,101 @@
+"""A conversation with another program, in which no reply is awaited for ever."""
+
+import contextlib
+import queue
+import shutil
+import subprocess
+import threading
+import time
+from pathlib import Path
+
+from engine.errors import EngineError
+
+QUIT_SECONDS = 2
+
+
+class OutsideEngineError(EngineError):
+    """An outside engine is missing, hung, died or broke the rules."""
+
+
+def find_program(path: str) -> Path:
+    """Look a bare name up as a shell does, and in the folder where Debian puts engines."""
+    file = Path(path).expanduser()
+    if found := shutil.which(str(file)) or shutil.which(path, path="/usr/games"):
+        return Path(found).absolute()
+    if file.is_file():
+        return file.absolute()
+    raise OutsideEngineError(f"engine {path}: no such program")
+
+
+class EngineProcess:
+    def __init__(self, program: Path) -> None:
+        self.program = program
+        try:
+            # Engines look for their evaluation files beside themselves.
+            self._process = subprocess.Popen(
+                [program],
+                cwd=program.parent,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+            )
+        except OSError as error:
+            raise self.error(f"cannot be started: {error.strerror}") from error
+        self._lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        # A thread, because Windows cannot wait on a pipe with a time limit.
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def error(self, cause: str) -> OutsideEngineError:
+        return OutsideEngineError(f"engine {self.program} {cause}")
+
+    def send(self, command: str) -> None:
+        assert self._process.stdin
+        # A dead engine is reported by the next `ask`, together with its last words.
+        with contextlib.suppress(OSError):
+            self._process.stdin.write(command + "\n")
+            self._process.stdin.flush()
+
+    def ask(self, command: str, last_word: str, seconds: float) -> list[str]:
+        """Every line of the reply, up to the one that starts with `last_word`."""
+        self.send(command)
+        deadline = time.monotonic() + seconds
+        lines: list[str] = []
+        while not lines or lines[-1].split()[0] != last_word:
+            try:
+                if (left := deadline - time.monotonic()) <= 0:
+                    raise queue.Empty
+                line = self._lines.get(timeout=left)
+            except queue.Empty:
+                self._process.kill()
+                raise self.error(
+                    f"did not answer {command!r} with {last_word!r} in {seconds:g} s; "
+                    "if it is only slow, raise the player's timeout="
+                ) from None
+            if line is None:
+                self.close()
+                said = f"; its last words were {lines[-1]!r}" if lines else ""
+                raise self.error(f"died after {command!r} (exit {self._process.returncode}){said}")
+            lines.append(line)
+        return lines
+
+    def close(self) -> None:
+        assert self._process.stdin
+        if not self._process.stdin.closed:
+            self.send("quit")
+            with contextlib.suppress(OSError):
+                self._process.stdin.close()
+        try:
+            self._process.wait(QUIT_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as output:
+            for line in output:
+                if line := line.lstrip("\ufeff").strip():
+                    self._lines.put(line)
+        self._lines.put(None)

@@ -1,0 +1,156 @@
+"""Any player as a USI engine, for ShogiHome, ShogiGUI and the like."""
+
+import contextlib
+import re
+import sys
+import threading
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from engine.errors import EngineError
+from engine.players.spec import parse_player
+from engine.records.record import START_SFEN
+from engine.usi.go import parse_go
+
+# Numba is imported at `isready`: a GUI waits only a moment for `usiok`, but long for `readyok`.
+if TYPE_CHECKING:
+    from engine.core.board import Board
+    from engine.usi.session import Session
+
+DEFAULT_PLAYER = "proposed"
+LARGEST_SEED = 2**31 - 1
+
+_SET_OPTION = re.compile(r"setoption\s+name\s+(.+?)(?:\s+value\b\s*(.*))?")
+
+
+class Server:
+    def __init__(self, player: str) -> None:
+        self._default_player = self._player = player
+        self._seed = 0
+        self._checks = {"USI_OwnBook": True, "Resign": True}
+        self._position = ["startpos"]
+        self._session: Session | None = None
+        self._speaking = threading.Lock()
+
+    def run(self, lines: Iterable[str]) -> None:
+        try:
+            for line in map(str.strip, lines):
+                if line == "quit":
+                    return
+                try:
+                    self._obey(line)
+                except EngineError as error:
+                    self.send(f"info string Error: {error}")
+                    # The GUI still waits for its reply.
+                    if line == "isready":
+                        self.send("readyok")
+                    elif line.startswith("go"):
+                        self.send("bestmove resign")
+            if self._session:
+                self._session.finish()
+        finally:
+            self._close_session()
+
+    def send(self, line: str) -> None:
+        with self._speaking, contextlib.suppress(BrokenPipeError):
+            print(line, flush=True)
+
+    def _obey(self, line: str) -> None:
+        match line.split():
+            case ["usi"]:
+                self._introduce()
+            case ["setoption", *_] if option := _SET_OPTION.fullmatch(line):
+                self._set_option(option[1], option[2] or "")
+            case ["isready"]:
+                self._open_session()
+                self.send("readyok")
+            case ["position", *words]:
+                self._position = words
+            case ["go", "mate", *_]:
+                self.send("checkmate notimplemented")
+            case ["go", *words]:
+                session, board = self._open_session(), self._board()
+                go = parse_go(words, board.turn)
+                session.go(board, go, self._checks["USI_OwnBook"], self._checks["Resign"])
+            case ["usinewgame"] if self._session:
+                self._session.new_game()
+            case ["ponderhit", *_] if self._session:
+                self._session.ponder_hit()
+            case ["stop" | "gameover", *_] if self._session:
+                self._session.stop()
+            case [] | ["usinewgame" | "ponderhit" | "stop" | "gameover", *_]:
+                pass
+            case _:
+                self.send(f"info string Unknown command: {line}")
+
+    def _introduce(self) -> None:
+        self.send("id name shogi-turing")
+        self.send("id author the shogi-turing project")
+        self.send(f"option name Player type string default {self._default_player}")
+        for name in self._checks:
+            self.send(f"option name {name} type check default true")
+        self.send(f"option name Seed type spin default 0 min 0 max {LARGEST_SEED}")
+        self.send("usiok")
+
+    def _set_option(self, name: str, value: str) -> None:
+        """Options that are not ours, such as USI_Hash, are sent by every GUI and ignored."""
+        if name == "Player":
+            self._close_session()
+            self._player = self._default_player if value in ("", "<empty>") else value
+        elif name == "Seed":
+            if not re.fullmatch(r"[0-9]{1,10}", value) or int(value) > LARGEST_SEED:
+                raise EngineError(f"Seed must be from 0 to {LARGEST_SEED}, not {value!r}")
+            self._close_session()
+            self._seed = int(value)
+        elif name in self._checks:
+            if value.lower() not in ("true", "false"):
+                raise EngineError(f"{name} must be true or false, not {value!r}")
+            self._checks[name] = value.lower() == "true"
+
+    def _open_session(self) -> "Session":
+        if not self._session:
+            spec = parse_player(self._player)
+            self.send(
+                f"info string Loading {spec}. The first start compiles, which takes a minute."
+            )
+            from engine.usi.session import Session
+
+            self._session = Session(spec, self._seed, self.send)
+        return self._session
+
+    def _close_session(self) -> None:
+        if self._session:
+            self._session.close()
+            self._session = None
+
+    def _board(self) -> "Board":
+        from engine.core.board import Board
+
+        start, _, moves = " ".join(self._position).partition("moves")
+        match start.split():
+            case ["startpos"]:
+                return Board(START_SFEN, moves.split())
+            case ["sfen", *fields]:
+                return Board(" ".join(fields), moves.split())
+        raise EngineError(f"a position is startpos or sfen, not {start.strip()!r}")
+
+
+def serve(player: str) -> None:
+    parse_player(player)
+    Server(player).run(map(_decode, sys.stdin.buffer))
+
+
+def _decode(line: bytes) -> str:
+    """Older Windows GUIs send paths in the Japanese code page."""
+    try:
+        return line.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return line.decode("cp932", errors="replace")
+
+
+def main() -> None:
+    """The program `shogi-turing-usi`, for GUIs that cannot pass arguments."""
+    from engine import cli
+
+    sys.argv.insert(1, "usi")
+    cli.main()
