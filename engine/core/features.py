@@ -28,8 +28,8 @@ FEATURES = 2 * FEATURES_PER_COLOUR
 
 
 def _tables() -> tuple[np.ndarray, np.ndarray]:
-    board = np.zeros((PIECE_CODES, CELLS), np.int16)
-    hand = np.zeros((2, KING, IN_A_SET[PAWN]), np.int16)
+    board = np.zeros((PIECE_CODES, CELLS), np.uint16)
+    hand = np.zeros((2, KING, IN_A_SET[PAWN]), np.uint16)
     for colour in (BLACK, WHITE):
         first = colour * FEATURES_PER_COLOUR
         for kind in range(PAWN, DRAGON + 1):
