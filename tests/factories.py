@@ -14,7 +14,7 @@ PASSWORD = "a password for tests"
 
 
 def make_researcher(username="researcher"):
-    return User.objects.create_user(username, password=PASSWORD, is_staff=True)
+    return User.objects.create_user(username, password=PASSWORD)
 
 
 @cache

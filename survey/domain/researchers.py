@@ -21,7 +21,7 @@ def add_researcher(name: str) -> tuple[User, str]:
     if User.objects.filter(username__iexact=name).exists():
         raise ConflictError(f"{name} already has an account. --reset gives it a new password.")
     password = _new_password()
-    return User.objects.create_user(name, password=password, is_staff=True), password
+    return User.objects.create_user(name, password=password), password
 
 
 def reset_password(name: str) -> str:

@@ -6,11 +6,16 @@ import sys
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
-from django.db import OperationalError
+from django.db import DatabaseError
 
 from engine.errors import EngineError
 from survey.domain.errors import DomainError
 from survey.environment import SettingError
+
+DATABASE_ADVICE = (
+    "Check SHOGI_TURING_HOME and DATABASE_URL. `serve` makes missing tables, "
+    "and `restore` replaces a damaged database."
+)
 
 
 def main() -> None:
@@ -23,8 +28,8 @@ def main() -> None:
         execute_from_command_line()
     except (DomainError, EngineError, SettingError, ImproperlyConfigured) as error:
         sys.exit(f"Error: {error}")
-    except OperationalError as error:
-        sys.exit(f"Error: the database: {error}")
+    except DatabaseError as error:
+        sys.exit(f"Error: the database: {error}\n{DATABASE_ADVICE}")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"Error: {place}{error.strerror or error}")

@@ -1,5 +1,6 @@
 """A backup is one zip file: a manifest, the database, and the weights that researchers trained."""
 
+import hashlib
 import json
 import os
 import secrets
@@ -41,6 +42,7 @@ def back_up(destination: Path | None = None, label: str = "backup") -> Path:
     with TemporaryDirectory(dir=path.parent) as scratch:
         snapshot, unfinished = Path(scratch, DATABASE), Path(scratch, "backup.zip")
         snapshots.save(snapshot)
+        manifest["sha256"] = _digest(snapshot)
         with unfinished.open("wb") as file:
             with ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
                 archive.writestr(MANIFEST, json.dumps(manifest))
@@ -109,9 +111,12 @@ def _put_aside() -> Path | None:
 def _unpack(path: Path, folder: Path) -> None:
     try:
         with ZipFile(path) as archive:
-            _check_manifest(path, json.loads(archive.read(MANIFEST)))
+            manifest = json.loads(archive.read(MANIFEST))
+            _check_manifest(path, manifest)
             weights = [n for n in archive.namelist() if PurePosixPath(n).parts[0] == WEIGHTS]
             archive.extractall(folder, [DATABASE, *weights])
+        if _digest(folder / DATABASE) != manifest["sha256"]:
+            raise ValueError("the database is not the one that was saved")
     except (BadZipFile, EOFError, KeyError, TypeError, ValueError, zlib.error) as error:
         raise DomainError(
             f"{path} is damaged, or is not a file that `backup` wrote. Nothing has changed."
@@ -129,3 +134,8 @@ def _check_manifest(path: Path, manifest: dict) -> None:
             f"{path} holds a {manifest['database']} database, but this site uses "
             f"{connection.vendor}. To move a study, export its archive from the dashboard."
         )
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -44,7 +44,7 @@ class Command(BaseCommand):
         if humans:
             demo.check_unanswered()
             games = demo.draw_human_games(humans, on_note=self.stderr.write)
-        owner = User.objects.filter(is_staff=True).order_by("id").first()
+        owner = User.objects.order_by("-is_active", "id").first()
         if owner is None:
             owner, password = researchers.add_researcher(FIRST_ACCOUNT)
             self.stdout.write(

@@ -68,7 +68,7 @@ def test_changing_the_password(researcher_client):
 def test_a_researcher_is_added_disabled_and_given_a_new_password(client):
     first = researcher_command("second")
     log_in(client, "second", first)
-    assert get_user(client).is_staff
+    assert get_user(client).username == "second"
     researcher_command("second", "--disable")
     assert get_user(client).is_anonymous
     assert not opens("second", first)

@@ -1,0 +1,138 @@
+"""`serve` as people run it: a process of its own, with a data folder of its own."""
+
+import csv
+import http.client
+import json
+import re
+import shutil
+import sqlite3
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.serving import Site, request
+
+KILLS = 10
+RATERS = 20
+GAMES = 20
+
+
+@pytest.fixture
+def site(tmp_path):
+    with Site(tmp_path) as site:
+        yield site.start()
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return result
+
+
+def stored_ratings(site):
+    """Read from a copy, so that recovering from a kill is left to the server."""
+    copy = Path(tempfile.mkdtemp(dir=site.home.parent))
+    for file in site.home.glob("db.sqlite3*"):
+        shutil.copy(file, copy)
+    with closing(sqlite3.connect(copy / "db.sqlite3")) as database:
+        return database.execute("SELECT reason, score FROM survey_rating").fetchall()
+
+
+def is_running(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def test_starting_stopping_and_starting_again(site):
+    link = eventually(lambda: re.search(r"Participants: +http://127.0.0.1:\d+(\S+)", site.output))
+    assert request(site.port, "GET", link[1])[0] == 200
+    assert re.search(r"Password: +\S{20,}", site.output)
+    assert f"http://127.0.0.1:{site.port}/dashboard/" in site.output
+    second = site.run("serve", "--port", site.port)
+    assert second.returncode == 1
+    assert "another program is using it" in second.stderr
+
+    family = psutil.Process(site.process.pid).children(recursive=True)
+    site.process.terminate()
+    site.process.wait(60)
+    eventually(lambda: not any(map(is_running, family)))
+
+    site.start()
+    eventually(lambda: site.output.count(link[1]) == 2)
+    assert site.output.count("Password:") == 1
+    assert "Traceback" not in site.output
+
+    family = psutil.Process(site.process.pid).children(recursive=True)
+    site.process.kill()
+    eventually(lambda: not any(map(is_running, family)))
+
+
+def test_backup_and_restore_while_serving_and_after_the_database_is_ruined(site):
+    (rater,) = site.invite(1)
+    rater.begin()
+    rater.rate(1, 5, "kept")
+    backup = site.run("backup").stdout.strip()
+    rater.rate(2, 1, "undone")
+    assert site.run("restore", backup).returncode == 0
+    assert json.loads(rater.call("GET", "progress"))["position"] == 2
+    rater.rate(2, 2, "again")
+    assert stored_ratings(site) == [("kept", 5), ("again", 2)]
+
+    site.kill()
+    for file in site.home.glob("db.sqlite3*"):
+        file.write_bytes(b"ruined" * 1000)
+    assert "Traceback" not in site.run("serve", "--port", site.port).stderr
+    assert site.run("restore", backup).returncode == 0
+    assert stored_ratings(site) == [("kept", 5)]
+
+
+def test_killing_the_server_loses_no_acknowledged_rating_and_doubles_none(site):
+    acknowledged, interruptions = [], []
+    over = threading.Event()
+
+    def take_part(number, rater):
+        for position in range(1, GAMES + 1):
+            reason, score = f"rater {number}, game {position}", 1 + (number + position) % 5
+            while not over.is_set():
+                try:
+                    rater.rate(position, score, reason)
+                except ConnectionRefusedError:
+                    time.sleep(0.1)
+                except (OSError, http.client.HTTPException):
+                    interruptions.append(site.process.pid)
+                else:
+                    acknowledged.append((reason, score))
+                    break
+
+    raters = site.invite(RATERS)
+    for rater in raters:
+        rater.begin()
+    with ThreadPoolExecutor(RATERS) as pool:
+        running = [pool.submit(take_part, *each) for each in enumerate(raters)]
+        try:
+            for _ in range(KILLS):
+                enough = len(acknowledged) + 15
+                eventually(lambda enough=enough: len(acknowledged) >= enough)
+                site.kill()
+                assert set(acknowledged) <= set(stored_ratings(site))
+                site.start()
+            for future in running:
+                future.result(120)
+        finally:
+            over.set()
+
+    assert len(set(interruptions)) == KILLS, "every kill must land on requests in progress"
+    assert len(acknowledged) == RATERS * GAMES
+    site.run("export_study", "demo", "--out", site.home / "tables")
+    with (site.home / "tables" / "ratings.csv").open(encoding="utf-8-sig", newline="") as file:
+        exported = [(row["reason"], int(row["score"])) for row in csv.DictReader(file)]
+    assert sorted(exported) == sorted(acknowledged)
