@@ -1,1 +1,19 @@
 """Game records: one type, and a reader and a writer for each format."""
+
+from engine.records.errors import RecordError
+from engine.records.notation import japanese_notation, western_notation
+from engine.records.reading import read_bytes, read_records
+from engine.records.record import START_SFEN, Contestant, Record
+from engine.records.writing import write_record
+
+__all__ = [
+    "START_SFEN",
+    "Contestant",
+    "Record",
+    "RecordError",
+    "japanese_notation",
+    "read_bytes",
+    "read_records",
+    "western_notation",
+    "write_record",
+]

@@ -1,0 +1,306 @@
+"""CSA, versions 1 to 3: the format of the Computer Shogi Association."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from engine.records.draft import HAND, Draft, Passage, WrittenMove, check_length
+from engine.records.endings import CSA_VERDICTS, Verdict, closing_word, written_moves
+from engine.records.errors import BadPositionError, RecordError, quoted
+from engine.records.handicaps import HANDICAP_OF_SFEN
+from engine.records.headers import format_contestant, headers_to_write
+from engine.records.notation import steps
+from engine.records.pieces import (
+    CSA_NAMES,
+    DIGITS,
+    HAND_KINDS,
+    KIND_OF_CSA,
+    ROWS,
+    SQUARE_OF_DIGITS,
+    owner,
+    piece_of,
+)
+from engine.records.position import Position
+from engine.records.record import START_SFEN, Ending, Record, Side
+
+SIGNATURE = re.compile(r"V[23](\.\d)?$|N[+-]|PI(\d\d[A-Z]{2})*(,|$)|P1[ +*-]|[+-]\d{4}[A-Z]{2}")
+
+_SIDES: dict[str, Side] = {"+": "b", "-": "w"}
+_SIGNS = {"b": "+", "w": "-"}
+_PLAYER_KEYS = {"+": "先手", "-": "後手"}
+_SECONDS = r"[0-9]{1,9}(?:\.[0-9]{1,9})?"
+_MOVE = re.compile(r"([+-])(00|[1-9]{2})([1-9]{2})([A-Z]{2})")
+_TIMED_MOVE = re.compile(rf"([+-][0-9]{{4}}[A-Z]{{2}})(?:,T({_SECONDS}))?")
+_TIME = re.compile(f"T({_SECONDS})")
+_MOVE_LIKE = re.compile(r"[0-9]{3}[A-Za-z]{2}|^[+-]\s*[0-9]|^[+-]\S+$")
+# Names, headers and comments may hold commas, so they run to the end of the line.
+_STATEMENT = re.compile(r"N\+.*?(?=,N-)|(?:N[+-]|[$']).*|[^,'\s][^,'\t]*")
+_CELL = re.compile(r"\*|[+-][A-Z]{2}")
+_PLACEMENT = re.compile(r"([0-9]{2})([A-Z]{2})")
+_OPENING = re.compile(r"V[23]|N[+-]|P[I1]")
+
+# Floodgate's server puts ratings and the result in comments.
+_FLOODGATE_RATING = re.compile(r"'(black|white)_rate:.*:(-?[0-9.]+)")
+_FLOODGATE_SUMMARY = re.compile(r"'summary:([^:]*):[^:]* (win|lose|draw):[^:]* (?:win|lose|draw)")
+_FLOODGATE_ENDINGS: dict[str, Ending] = {
+    "toryo": "resign",
+    "time up": "timeout",
+    "kachi": "declaration",
+    "sennichite": "repetition",
+    "max_moves": "impasse",
+    "illegal move": "foul",
+    "illegal kachi": "foul",
+    "oute_sennichite": "foul",
+    "oute_kaihimore": "foul",
+    "uchifuzume": "foul",
+}
+
+
+def split(lines: Iterable[str]) -> Iterator[Passage]:
+    """Games end at a `/`, or, where files were simply joined, at the start of the next."""
+    game: list[str] = []
+    first_line = last_game_line = 1
+    characters, has_moves = 0, False
+    for number, line in enumerate(lines, 1):
+        line = line.strip()
+        if line and line[0] in "+-":
+            has_moves = True
+        elif line == "/" or (has_moves and _OPENING.match(line)):
+            if any(text and text[0] != "'" for text in game):
+                yield Passage(first_line, game)
+                last_game_line, characters = number, 0
+            game, first_line, has_moves = [], number, False
+            line = line.removeprefix("/")
+        game.append(line)
+        characters += len(line)
+        if not number % 64 or len(line) > 1000:
+            check_length(last_game_line, number - last_game_line, characters)
+    if any(text and text[0] != "'" for text in game):
+        yield Passage(first_line, game)
+
+
+def parse(passage: Passage) -> Draft:
+    reader = _Reader()
+    draft = reader.draft
+    number = passage.first_line
+    try:
+        for number, line in enumerate(passage.lines, passage.first_line):
+            # Nearly every line is one move, and has been seen before.
+            if len(line) < 20 and (timed := _timed_move(line)) and not draft.verdict:
+                draft.add(timed[0], number, timed[1])
+            else:
+                reader.read_line(line, number)
+        number = passage.first_line
+        return reader.finish()
+    except RecordError as error:
+        error.line = error.line or number
+        raise
+
+
+@lru_cache(maxsize=2**16)
+def _timed_move(line: str) -> tuple[WrittenMove, float | None] | None:
+    match = _TIMED_MOVE.fullmatch(line)
+    return (_move(match[1]), float(match[2]) if match[2] else None) if match else None
+
+
+@lru_cache(maxsize=2**14)
+def _move(text: str) -> WrittenMove:
+    match = _MOVE.fullmatch(text)
+    if not match or match[4] not in KIND_OF_CSA:
+        raise RecordError(f"cannot read the move {quoted(text)}")
+    return WrittenMove(
+        text,
+        target=SQUARE_OF_DIGITS[match[3]],
+        origin=SQUARE_OF_DIGITS.get(match[2], HAND),
+        side=_SIDES[match[1]],
+        kind=KIND_OF_CSA[match[4]],
+        kind_is_final=True,
+    )
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.draft = Draft()
+        self.setup: list[str] = []
+        self.setup_line: int | None = None
+        self.turn: Side | None = None
+
+    def read_line(self, line: str, number: int) -> None:
+        for statement in _STATEMENT.findall(line):
+            if statement[0] == "'":
+                self._read_comment(statement)
+            elif statement[0] == "$":
+                key, _, value = statement[1:].partition(":")
+                self.draft.headers[key.strip()] = value.strip()
+            elif statement[:2] in ("N+", "N-"):
+                self.draft.headers[_PLAYER_KEYS[statement[1]]] = statement[2:].strip()
+            else:
+                self._read_statement(_plain(statement), number)
+
+    def _read_statement(self, statement: str, number: int) -> None:
+        draft = self.draft
+        if statement in _SIDES and not draft.moves:
+            self.turn = _SIDES[statement]
+        elif re.match(r"P(?:[1-9+-]|I(?![A-Z]))", statement):
+            if draft.moves:
+                raise RecordError("the position is set up after the first move")
+            self.setup.append(statement)
+            self.setup_line = self.setup_line or number
+        elif statement.startswith("%"):
+            if statement[1:] not in CSA_VERDICTS:
+                raise RecordError(f"{quoted(statement)} is not an ending that CSA has")
+            draft.verdict = draft.verdict or CSA_VERDICTS[statement[1:]]
+        elif time := _TIME.fullmatch(statement):
+            if draft.moves and not draft.verdict:
+                draft.times[-1] = float(time[1])
+        elif statement in _SIDES or (_MOVE_LIKE.search(statement) and statement.strip("-")):
+            if draft.verdict and not _MOVE.search(statement):
+                return
+            for text in statement.split():
+                if _TIME.fullmatch(text):
+                    self._read_statement(text, number)
+                    continue
+                move = _move(text)
+                if draft.verdict:
+                    raise RecordError(f"the move {quoted(text)} comes after the end of the game")
+                draft.add(move, number)
+
+    def _read_comment(self, comment: str) -> None:
+        if rating := _FLOODGATE_RATING.fullmatch(comment):
+            self.draft.headers["先手R" if rating[1] == "black" else "後手R"] = rating[2]
+        elif summary := _FLOODGATE_SUMMARY.fullmatch(comment):
+            winners: dict[str, Side] = {"win": "b", "lose": "w"}
+            self.draft.winner = winners.get(summary[2])
+            ending = _FLOODGATE_ENDINGS.get(summary[1])
+            if not self.draft.verdict or ending == "foul":
+                self.draft.verdict = Verdict(ending or "interrupt")
+
+    def finish(self) -> Draft:
+        draft = self.draft
+        if not self.setup and not draft.moves:
+            raise RecordError("the record has neither a position nor a move")
+        try:
+            draft.start_sfen = _start_sfen(tuple(self.setup) or ("PI",), self.turn)
+        except RecordError as error:
+            error.line = self.setup_line
+            raise
+        return draft
+
+
+def _plain(statement: str) -> str:
+    """Undo what word processors and web pages do to ASCII."""
+    if not statement.isascii():
+        statement = re.sub("[−–‐]", "-", unicodedata.normalize("NFKC", statement))
+        statement = re.sub("[\u200b-\u200f\u2060]", "", statement)
+    return statement.strip()
+
+
+@lru_cache(maxsize=32)
+def _start_sfen(setup: tuple[str, ...], turn: Side | None) -> str:
+    position = Position()
+    ranks = sorted(statement[1] for statement in setup if statement[1].isdigit())
+    if ranks and ranks != list("123456789"):
+        raise BadPositionError("the board needs each of the lines P1 to P9 once")
+    is_handicap = False
+    for statement in setup:
+        label, body = statement[1], statement[2:].replace(" ", "")
+        if label == "I":
+            position = Position.from_sfen(START_SFEN)
+            _remove_pieces(position, body)
+            is_handicap = bool(body)
+        elif label in _SIDES:
+            _place_pieces(position, _SIDES[label], body)
+        else:
+            _fill_rank(position, int(label), body)
+    position.turn = turn or ("w" if is_handicap else "b")
+    position.validate()
+    return position.sfen()
+
+
+def _placements(body: str) -> list[tuple[str, str]]:
+    if _PLACEMENT.sub("", body):
+        raise BadPositionError(f"cannot read the pieces {quoted(body)}")
+    return _PLACEMENT.findall(body)
+
+
+def _remove_pieces(position: Position, body: str) -> None:
+    for digits, name in _placements(body):
+        removed = position.board.pop(SQUARE_OF_DIGITS.get(digits, ""), "")
+        if removed.upper() != KIND_OF_CSA.get(name):
+            raise BadPositionError(f"PI removes {digits}{name}, which is not on the board")
+
+
+def _place_pieces(position: Position, side: Side, body: str) -> None:
+    for digits, name in _placements(body):
+        kind, square = KIND_OF_CSA.get(name), SQUARE_OF_DIGITS.get(digits)
+        if digits + name == "00AL":
+            unused = position.unused()
+            position.hands.update({piece_of(side, k): max(unused[k], 0) for k in HAND_KINDS})
+        elif digits == "00" and kind and kind in HAND_KINDS:
+            position.hands[piece_of(side, kind)] += 1
+        elif kind and square and square not in position.board:
+            position.board[square] = piece_of(side, kind)
+        else:
+            raise BadPositionError(f"cannot place {digits}{name}")
+
+
+def _fill_rank(position: Position, rank: int, body: str) -> None:
+    cells = _CELL.findall(body)
+    known = all(cell == "*" or cell[1:] in KIND_OF_CSA for cell in cells)
+    if len(cells) != 9 or "".join(cells) != body or not known:
+        raise BadPositionError(f"P{rank} is not a rank of nine squares")
+    for square, cell in zip(ROWS[rank - 1], cells, strict=True):
+        if cell == "*":
+            position.board.pop(square, None)
+        else:
+            position.board[square] = piece_of(_SIDES[cell[0]], KIND_OF_CSA[cell[1:]])
+
+
+def write(record: Record) -> str:
+    word, winner_is_implied = closing_word(record, CSA_VERDICTS)
+    # Only version 3 has fractions of a second, and more programs read version 2.
+    needs_version_3 = any(seconds % 1 for seconds in record.times if seconds)
+    lines = ["'CSA encoding=UTF-8", "V3.0"] if needs_version_3 else ["V2.2"]
+    for sign, contestant in (("+", record.black), ("-", record.white)):
+        if name := format_contestant(contestant):
+            lines.append(f"N{sign}{name}")
+    headers = headers_to_write(record, winner_is_implied)
+    lines += [f"${key}:{value}" for key, value in headers.items()]
+    lines += _setup_lines(Position.from_sfen(record.start_sfen))
+    times = iter(record.times)
+    for position, move, _ in steps(record.start_sfen, written_moves(record)):
+        lines.append(_move_text(position, move))
+        if (seconds := next(times, None)) is not None:
+            lines.append(f"T{seconds:.3f}".rstrip("0").removesuffix("."))
+    if word:
+        lines.append(f"%{word}")
+    return "\n".join(lines) + "\n"
+
+
+def _move_text(position: Position, move: str) -> str:
+    kind = position.kind_moved(move)
+    name = CSA_NAMES.get(move[4:] + kind, CSA_NAMES[kind])
+    return f"{_SIGNS[position.turn]}{DIGITS.get(move[:2], '00')}{DIGITS[move[2:4]]}{name}"
+
+
+def _setup_lines(position: Position) -> list[str]:
+    if handicap := HANDICAP_OF_SFEN.get(position.sfen()):
+        even = Position.from_sfen(START_SFEN).board
+        removed = [DIGITS[square] + CSA_NAMES[even[square].upper()] for square in handicap.removed]
+        return ["PI" + "".join(removed), _SIGNS[position.turn]]
+    lines = [
+        f"P{rank}" + "".join(_cell(position.board.get(square)) for square in row)
+        for rank, row in enumerate(ROWS, 1)
+    ]
+    for sign, side in _SIDES.items():
+        held = [
+            f"00{CSA_NAMES[kind]}" * position.hands[piece_of(side, kind)] for kind in HAND_KINDS
+        ]
+        if any(held):
+            lines.append(f"P{sign}{''.join(held)}")
+    return [*lines, _SIGNS[position.turn]]
+
+
+def _cell(piece: str | None) -> str:
+    return _SIGNS[owner(piece)] + CSA_NAMES[piece.upper()] if piece else " * "

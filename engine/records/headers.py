@@ -1,0 +1,134 @@
+"""Headers, and the players' names, ratings and ranks in them.
+
+A record keeps the standard headers under their CSA names, and any other as it was written.
+"""
+
+import re
+import unicodedata
+
+from engine.records.pieces import KANJI_DIGITS
+from engine.records.record import Contestant, Record, Side
+
+KIF_KEYS = {
+    "EVENT": "棋戦",
+    "SITE": "場所",
+    "START_TIME": "開始日時",
+    "END_TIME": "終了日時",
+    "OPENING": "戦型",
+    "NOTE": "備考",
+    "MAX_MOVES": "最大手数",
+    "WINNER": "勝者",
+}
+KEY_OF_KIF = {japanese: key for key, japanese in KIF_KEYS.items()}
+SIDE_WORDS: dict[str, Side] = {"先手": "b", "下手": "b", "後手": "w", "上手": "w"}
+
+_RATING_KEYS = ("レート", "レーティング", "R")
+_RANK_KEYS = ("段級", "段位", "棋力", "段級位")
+_RATING = re.compile(r"R? ?(-?[0-9]{1,4})(?:\.[0-9]+)?[?点]?")
+_RANK = re.compile(
+    r"(?:(初|十?[一二三四五六七八九]|[二三]?十|[0-9]{1,2}) ?([段級])"
+    r"|([0-9]{1,2})[ -]?(dan|kyu|d|k))",
+    re.IGNORECASE,
+)
+_BRACKETED = re.compile(r"(.*)[(\[（［]([^()\[\]（）［］]{1,20})[)\]）］]")
+# Professionals' ranks follow their names without a space. Online names may end in anything.
+_TRAILING_RANK = re.compile(
+    r"(.+)\s(\S{1,3}[段級]|[0-9]{1,2}-?(?i:dan|kyu))"
+    r"|(.*[^\x00-\x7f])(?<!女流)((?:女流)?[初二三四五六七八九]段)"
+)
+_LONGEST_NAME = 200
+
+
+def take_contestant(headers: dict[str, str], side: Side) -> Contestant:
+    """Remove what the headers say about one player, and return it."""
+    words = [word for word, its_side in SIDE_WORDS.items() if its_side == side]
+    named = parse_contestant(max((headers.pop(word, "") for word in words), key=len))
+    rating, rank = named.rating, named.rank
+    for key in [key for key in headers if key[:2] in words]:
+        if key[2:] in _RATING_KEYS + _RANK_KEYS:
+            if (stated_rating := _rating(headers[key])) is not None:
+                rating = stated_rating
+                del headers[key]
+            elif stated_rank := _rank(headers[key]):
+                rank = stated_rank
+                del headers[key]
+    return Contestant(named.name, rating, rank)
+
+
+def take_winner(headers: dict[str, str]) -> Side | None:
+    marks: dict[str, Side] = {"▲": "b", "☗": "b", "+": "b", "△": "w", "☖": "w", "-": "w"}
+    winner = (SIDE_WORDS | marks).get(headers.get("WINNER", ""))
+    if winner:
+        del headers["WINNER"]
+    return winner
+
+
+def parse_contestant(text: str) -> Contestant:
+    """Split `name(1598)`, `name 二段`, `name[2D]` or `name 3級 (R1500)`."""
+    name, rating, rank = text.strip(), None, None
+    while len(name) <= _LONGEST_NAME:
+        if match := _BRACKETED.fullmatch(name):
+            before, notes = match[1], match[2]
+        elif match := _TRAILING_RANK.fullmatch(name):
+            before, notes = match[1] or match[3], match[2] or match[4]
+        else:
+            break
+        parts = [notes] if _rank(notes) else re.split(r"[\s,/、]+", notes.strip())
+        ratings = [found for part in parts if (found := _rating(part)) is not None]
+        ranks = [named for part in parts if (named := _rank(part))]
+        repeated = (ratings and rating is not None) or (ranks and rank)
+        if repeated or len(ratings) + len(ranks) < len(parts):
+            break
+        name = before.strip()
+        rating = ratings[0] if ratings else rating
+        rank = ranks[0] if ranks else rank
+    return Contestant(name, rating, rank)
+
+
+def format_contestant(contestant: Contestant) -> str:
+    name = one_line(contestant.name)
+    rank = one_line(contestant.rank or "")
+    rank = rank and (f" {rank}" if name else f"[{rank}]")
+    return name + rank + ("" if contestant.rating is None else f"({contestant.rating})")
+
+
+def headers_to_write(record: Record, winner_is_implied: bool) -> dict[str, str]:
+    """The headers, each safe on one line, naming the winner where the ending alone would not."""
+    headers = {
+        re.sub("[:：]", "_", one_line(key)): one_line(value)
+        for key, value in record.headers.items()
+    }
+    if record.winner and not winner_is_implied:
+        headers["WINNER"] = "先手" if record.winner == "b" else "後手"
+    return {key: value for key, value in headers.items() if key and value}
+
+
+def one_line(text: str) -> str:
+    return re.sub(r"[\x00-\x1f\x85\u2028\u2029]+", " ", text).strip()
+
+
+def _rating(text: str) -> int | None:
+    match = _RATING.fullmatch(unicodedata.normalize("NFKC", text))
+    return int(match[1]) if match else None
+
+
+def _rank(text: str) -> str | None:
+    """A rank in its usual spelling, 二段 or 3級, whatever the site's."""
+    text = unicodedata.normalize("NFKC", text)
+    match = _RANK.fullmatch(text.removeprefix("女流"))
+    if not match:
+        return None
+    prefix = "女流" if text.startswith("女流") else ""
+    grade = kanji_number((match[1] or match[3]).replace("初", "一"))
+    if (match[2] or match[4])[0] in "級kK":
+        return f"{prefix}{grade}級"
+    return f"{prefix}{'初二三四五六七八九十'[grade - 1]}段" if 1 <= grade <= 10 else None
+
+
+def kanji_number(text: str) -> int:
+    """A number below 100, in digits or as 三, 十 or 十八."""
+    if text.isascii():
+        return int(text)
+    tens, ten, units = text.rpartition("十")
+    value = {digit: number for number, digit in enumerate(KANJI_DIGITS, 1)}
+    return (value.get(tens, 1) * 10 if ten else 0) + value.get(units, 0)

@@ -1,0 +1,161 @@
+"""From a draft to a record, by playing every move."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from engine.records.draft import HAND, Draft, WrittenMove
+from engine.records.errors import (
+    AmbiguousMoveError,
+    IllegalMoveError,
+    LimitError,
+    RecordError,
+    quoted,
+)
+from engine.records.headers import take_contestant, take_winner
+from engine.records.limits import MAX_MOVES
+from engine.records.notation import LONG_RANGE, flank, motion
+from engine.records.pieces import DIGITS, ENGLISH_NAMES, HAND_KINDS, OPPONENT, SIDE_NAMES, piece_of
+from engine.records.position import Fault, Position
+from engine.records.record import Record, Side
+
+# Gives a draft's moves in USI if it can vouch for all of them, and otherwise None.
+Shortcut = Callable[[Draft], list[str] | None]
+
+# The fouls that people commit. Any other illegal move is more likely damage to the file, and
+# counts as a foul only if the record says that there was one.
+_HUMAN_FOULS = {Fault.TWO_PAWNS, Fault.KING_IN_CHECK, Fault.PAWN_DROP_MATE, Fault.STRANDED}
+
+
+def replay(draft: Draft, source: str, shortcut: Shortcut | None = None) -> Record:
+    if len(draft.moves) > MAX_MOVES:
+        raise LimitError(f"the game has more than {MAX_MOVES:,} moves", draft.lines[MAX_MOVES])
+    moves, foul = shortcut(draft) if shortcut else None, None
+    if moves is None:
+        moves, foul = _play_through(draft)
+
+    first: Side = "b" if " b " in draft.start_sfen else "w"
+    mover = OPPONENT[first] if len(moves) % 2 else first
+    headers = {key: value for key, value in draft.headers.items() if value}
+    winner = take_winner(headers) or draft.winner
+    ending = draft.verdict.ending if draft.verdict else None
+    if foul:
+        winner, ending = OPPONENT[mover], "foul"
+    elif draft.verdict and not winner:
+        winner = draft.verdict.winning_side(mover)
+    times = draft.times[: len(moves)]
+    return Record(
+        moves=tuple(moves),
+        start_sfen=draft.start_sfen,
+        black=take_contestant(headers, "b"),
+        white=take_contestant(headers, "w"),
+        winner=winner,
+        ending=ending,
+        foul_move=foul,
+        times=tuple(times) if times.count(None) < len(times) else (),
+        headers=headers,
+        source=source,
+    )
+
+
+_start_position = lru_cache(maxsize=32)(Position.from_sfen)
+
+
+def _play_through(draft: Draft) -> tuple[list[str], str | None]:
+    """The legal moves, and the foul that ended the game if one did."""
+    position = _start_position(draft.start_sfen).copy()
+    moves: list[str] = []
+    for index, written in enumerate(draft.moves):
+        previous_target = moves[-1][2:4] if moves else draft.previous_target
+        try:
+            is_foul = _states_foul(draft) and index == len(draft.moves) - 1
+            move = _resolve(position, written, previous_target, is_foul)
+            if fault := position.fault(move):
+                if _ends_game(draft, index, fault):
+                    return moves, move
+                raise IllegalMoveError(f"is illegal: {fault.value}")
+        except RecordError as error:
+            cause = f"move {index + 1}, {quoted(written.text)}, {error.cause}"
+            raise type(error)(cause, draft.lines[index]) from None
+        position.play(move)
+        moves.append(move)
+    return moves, None
+
+
+def _states_foul(draft: Draft) -> bool:
+    return draft.verdict is not None and draft.verdict.ending == "foul"
+
+
+def _ends_game(draft: Draft, index: int, fault: Fault) -> bool:
+    """Whether an illegal move is the foul that lost the game, and not an error in the record."""
+    if fault is Fault.NO_PIECE or not (fault in _HUMAN_FOULS or _states_foul(draft)):
+        return False
+    replies = len(draft.moves) - 1 - index
+    # Shogi Club 24 lets the opponent answer once, usually by taking the king.
+    return replies == 0 or (replies == 1 and draft.verdict is not None)
+
+
+def _resolve(
+    position: Position, written: WrittenMove, previous_target: str | None, is_foul: bool
+) -> str:
+    """The USI move that is meant, legal or not."""
+    if written.side and written.side != position.turn:
+        turn = SIDE_NAMES[position.turn]
+        raise IllegalMoveError(f"is out of turn: {turn} is to move, so a move may be missing")
+    target = written.target or previous_target
+    if target is None:
+        raise IllegalMoveError("says 同, but no move comes before it")
+    kind, promotes = written.kind, written.promotes
+    origin = written.origin or _find_origin(position, written, target, is_foul)
+    if origin == HAND:
+        if promotes or kind not in tuple(HAND_KINDS):
+            raise IllegalMoveError("drops a piece that cannot be in hand")
+        return f"{kind}*{target}"
+    if kind:
+        standing = position.board.get(origin)
+        if (
+            written.kind_is_final
+            and kind[0] == "+"
+            and standing == piece_of(position.turn, kind[1])
+        ):
+            promotes = True
+        elif standing != piece_of(position.turn, kind):
+            player, piece = SIDE_NAMES[position.turn], ENGLISH_NAMES[kind]
+            raise IllegalMoveError(f"is illegal: {player} has no {piece} on {DIGITS[origin]}")
+    return f"{origin}{target}{'+' if promotes else ''}"
+
+
+def _find_origin(position: Position, written: WrittenMove, target: str, is_foul: bool) -> str:
+    """Which piece a move such as ５八金右 takes up."""
+    kind = written.kind or ""
+    origins = _fitting(position.turn, written, position.origins(kind, target), target)
+    promotion = "+" if written.promotes else ""
+    # Programs differ on whether a pinned piece has to be told from the one that moves.
+    legal = [origin for origin in origins if not position.fault(origin + target + promotion)]
+    may_be_drop = not (written.relative or promotion or written.declines)
+    if not legal and may_be_drop and position.hands[piece_of(position.turn, kind)]:
+        if not origins or not (is_foul or position.fault(f"{kind}*{target}")):
+            return HAND
+    origins = legal or origins
+    if not origins:
+        player, piece = SIDE_NAMES[position.turn], ENGLISH_NAMES[kind]
+        raise IllegalMoveError(f"is illegal: {player} has no {piece} that can move so")
+    if len(origins) > 1:
+        squares = " or ".join(sorted(DIGITS[origin] for origin in origins))
+        raise AmbiguousMoveError(f"is ambiguous: it could be the piece on {squares}")
+    return origins[0]
+
+
+def _fitting(side: Side, written: WrittenMove, origins: list[str], target: str) -> list[str]:
+    """The origins that the words 上引寄直左右 allow."""
+    words = written.relative
+    for word in "上引寄":
+        if word in words:
+            origins = [origin for origin in origins if motion(side, origin, target) == word]
+    if "直" in words:
+        origins = [o for o in origins if o[0] == target[0] and motion(side, o, target) == "上"]
+    for word, opposite in ("左右", "右左"):
+        if word in words:
+            if written.kind not in LONG_RANGE:
+                origins = [o for o in origins if flank(side, o, target) != opposite]
+            origins = [o for o in origins if all(flank(side, o, r) != opposite for r in origins)]
+    return origins
