@@ -1,0 +1,61 @@
+"""Learned evaluations: the shipped ones, and the researcher's own files."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from engine.weights.container import Format, WeightsError
+
+if TYPE_CHECKING:
+    from engine.core.evaluation import Evaluation
+
+FOLDER = Path(__file__).parent
+SHIPPED = ("standard", "r1300", "r800")
+
+_FORMAT = Format("shogi-turing weights", 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    evaluation: "Evaluation"
+    sha256: str
+    # The corpus, filters, settings and validation figures of its training.
+    metadata: dict[str, Any]
+
+
+def load_weights(name_or_path: str | Path) -> Weights:
+    shipped = name_or_path in SHIPPED
+    path = FOLDER / f"{name_or_path}.npz" if shipped else Path(name_or_path)
+    if not path.is_file():
+        raise WeightsError(f"{name_or_path}: no such file, and not one of {', '.join(SHIPPED)}")
+    status = path.stat()
+    return _load(path.resolve(), status.st_mtime_ns, status.st_size)
+
+
+def save_weights(
+    path: Path, piece_values: np.ndarray, pairs: np.ndarray, metadata: dict[str, Any]
+) -> None:
+    """`pairs` is symmetric, so only its upper triangle is kept."""
+    triangle = pairs[np.triu_indices(len(pairs))].astype(np.int16)
+    _FORMAT.write(path, metadata, {"piece_values": piece_values.astype(np.int16), "pairs": triangle})
+
+
+@lru_cache(maxsize=8)
+def _load(path: Path, _modified: int, _size: int) -> Weights:
+    # Imported late, so that the site can name the shipped weights without starting Numba.
+    from engine.core.evaluation import make_evaluation
+    from engine.core.features import FEATURES
+    from engine.core.pieces import KINDS
+
+    data = path.read_bytes()
+    shapes = {"piece_values": (KINDS,), "pairs": (FEATURES * (FEATURES + 1) // 2,)}
+    metadata, arrays = _FORMAT.read(data, str(path), shapes)
+    upper = ~np.tri(FEATURES, k=-1, dtype=bool)
+    pairs = np.zeros((FEATURES, FEATURES), np.int16)
+    pairs[upper] = pairs.T[upper] = arrays["pairs"]
+    evaluation = make_evaluation(arrays["piece_values"].astype(float), pairs)
+    return Weights(evaluation, hashlib.sha256(data).hexdigest(), metadata)
