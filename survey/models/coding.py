@@ -70,6 +70,8 @@ class Coding(models.Model):
     )
     # Keys of the study's categories. Empty says that none applies.
     categories = models.JSONField(default=list, blank=True)
+    # The keys that could be chosen. Leaving out a category added later is no vote against it.
+    offered = models.JSONField(default=list, blank=True)
     saw_suggestions = models.BooleanField(default=False)
     coded_at = models.DateTimeField(auto_now=True)
 

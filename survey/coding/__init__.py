@@ -1,0 +1,1 @@
+"""Text in, suggested categories and cited moves out. Nothing here imports Django."""

@@ -1,0 +1,157 @@
+"""What the vocabulary's terms say about a text's categories, the same in every language."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+
+from survey.coding.folding import Span, fold
+from survey.coding.vocabulary import Mention, find_mentions
+
+# Stands for `unusual_move` or `unusual_passage`, by what the text is speaking of.
+_UNUSUAL = "unusual"
+# The share of its weight that each further cue for a category adds.
+_CORROBORATION = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """A term points to a category. Under 0.5, it is a hint that counts only if nothing else does."""
+
+    term: str
+    category: str
+    weight: float
+    denied: bool = False
+    # Terms that the text must have as well.
+    beside: tuple[str, ...] = ()
+    # Terms that explain this one away, if its sentence has one.
+    unless: tuple[str, ...] = ()
+
+
+_ODD_IN_ANOTHER_WAY = ("resignation", "finish", "uneven")
+RULES = (
+    Rule("blunder", "mistake", 0.85),
+    Rule("failure", "mistake", 0.76),
+    Rule("loss", "mistake", 0.62),
+    Rule("poor", "mistake", 0.42),
+    Rule("noticing", "mistake", 0.76, denied=True),
+    Rule("odd", _UNUSUAL, 0.7, unless=_ODD_IN_ANOTHER_WAY),
+    Rule("doubt", _UNUSUAL, 0.36),
+    Rule("natural", _UNUSUAL, 0.62, denied=True, unless=_ODD_IN_ANOTHER_WAY),
+    Rule("expected", _UNUSUAL, 0.68, denied=True, unless=_ODD_IN_ANOTHER_WAY),
+    Rule("intent", _UNUSUAL, 0.64, denied=True),
+    Rule("oneself", _UNUSUAL, 0.6, denied=True),
+    Rule("meander", "unusual_passage", 0.74),
+    Rule("plan", "unusual_passage", 0.72, denied=True),
+    Rule("passage", "unusual_passage", 0.31, beside=("contrast",)),
+    Rule("feeling", "emotion", 0.82),
+    Rule("temper", "emotion", 0.47),
+    Rule("uneven", "inconsistent_skill", 0.82),
+    Rule("uneven", "inconsistent_skill", 0.6, beside=("skill",)),
+    Rule("steady", "inconsistent_skill", 0.68, denied=True),
+    Rule("steady", "inconsistent_skill", 0.8, denied=True, beside=("skill",)),
+    Rule("change", "inconsistent_skill", 0.78, beside=("skill",)),
+    Rule("strong", "inconsistent_skill", 0.87, beside=("weak", "contrast")),
+    Rule("strong", "inconsistent_skill", 0.58, beside=("weak",)),
+    Rule("stage", "inconsistent_skill", 0.45, beside=("strong", "contrast")),
+    Rule("humanlike", "human_move", 0.73),
+    Rule("habit", "human_move", 0.66),
+    Rule("natural", "human_move", 0.52),
+    Rule("intent", "human_move", 0.52),
+    Rule("plan", "human_move", 0.4),
+    Rule("steady", "human_move", 0.34),
+    Rule("person", "human_move", 0.44),
+    Rule("oneself", "human_move", 0.33),
+    Rule("program", "human_move", 0.6, denied=True),
+    Rule("machinelike", "human_move", 0.6, denied=True),
+    Rule("artefact", "computer_move", 0.92),
+    Rule("machinelike", "computer_move", 0.78),
+    Rule("coldness", "computer_move", 0.6),
+    Rule("program", "computer_move", 0.48),
+    Rule("person", "computer_move", 0.72, denied=True),
+    Rule("humanlike", "computer_move", 0.72, denied=True),
+    Rule("feeling", "computer_move", 0.5, denied=True),
+    Rule("resignation", "ending", 0.9),
+    Rule("resignation", "ending", 0.9, denied=True),
+    Rule("finish", "ending", 0.79),
+    Rule("finish", "ending", 0.79, denied=True),
+    Rule("mate", "ending", 0.49),
+    Rule("mate", "ending", 0.49, denied=True),
+    # Questionnaire answers speak of consistency whether they find it or miss it.
+    Rule("steady", "consistency", 0.85),
+    Rule("steady", "consistency", 0.85, denied=True),
+    Rule("uneven", "consistency", 0.8),
+    Rule("uneven", "consistency", 0.8, denied=True),
+    Rule("change", "consistency", 0.7, beside=("skill",)),
+    Rule("strong", "consistency", 0.6, beside=("weak", "contrast")),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """How strongly a text's words point to a category, from 0 to 1, and where they stand."""
+
+    category: str
+    strength: float
+    spans: tuple[Span, ...]
+
+
+@lru_cache(maxsize=50_000)
+def weigh(text: str) -> tuple[Evidence, ...]:
+    folded = fold(text)
+    mentions = find_mentions(folded.text)
+    weights: dict[str, dict[Rule, float]] = defaultdict(dict)
+    spans: dict[str, list[Span]] = defaultdict(list)
+    for rule in RULES:
+        for mention in mentions:
+            if support := _support(rule, mention, mentions):
+                category = rule.category
+                if category == _UNUSUAL:
+                    category = _move_or_passage(mention, mentions)
+                weights[category][rule] = rule.weight
+                spans[category] += [folded.original_span(m.start, m.end) for m in support]
+    return tuple(
+        Evidence(category, _combine(list(weights[category].values())), tuple(spans[category]))
+        for category in weights
+    )
+
+
+def _support(rule: Rule, mention: Mention, mentions: list[Mention]) -> list[Mention]:
+    """The mentions that make the rule apply; none if it does not."""
+    if (mention.term, mention.denied) != (rule.term, rule.denied):
+        return []
+    if any(m.term in rule.unless and m.sentence == mention.sentence for m in mentions):
+        return []
+    support = [mention]
+    for term in rule.beside:
+        others = [
+            m for m in mentions if m.term == term and not m.denied and m.start != mention.start
+        ]
+        if not others:
+            return []
+        support.append(min(others, key=lambda other: _distance(mention, other)))
+    return support
+
+
+def _move_or_passage(odd: Mention, mentions: list[Mention]) -> str:
+    """The nearest subject decides. "In the opening" may only say when, so a stage comes last."""
+    subjects = [m for m in mentions if m.term in ("passage", "single")]
+    subjects = [
+        subject
+        for subject in subjects
+        if subject.term == "passage"
+        or not any(m.term == "passage" and _distance(subject, m)[1] <= 1 for m in subjects)
+    ] or [m for m in mentions if m.term == "stage"]
+    nearest = min(subjects, key=lambda subject: _distance(odd, subject), default=None)
+    return "unusual_move" if nearest is None or nearest.term == "single" else "unusual_passage"
+
+
+def _distance(one: Mention, other: Mention) -> tuple[bool, int]:
+    gap = max(one.start - other.end, other.start - one.end, 0)
+    return one.sentence != other.sentence, gap
+
+
+def _combine(weights: list[float]) -> float:
+    strength, *further = sorted(weights, reverse=True)
+    for weight in further:
+        strength += (1 - strength) * weight * _CORROBORATION
+    return strength

@@ -1,0 +1,38 @@
+"""How far the coders agree on each category, before anything is settled."""
+
+from dataclasses import dataclass
+
+from survey.analysis.agreement import krippendorff_alpha
+from survey.analysis.errors import NotComputable
+from survey.domain.coding.codebook import Codebook
+from survey.domain.coding.judgements import Judgement, judgements
+from survey.models import Study
+
+
+@dataclass(frozen=True, slots=True)
+class CategoryAgreement:
+    category: str
+    # Texts that two or more coders judged, and those of them that any coder put in the category.
+    texts: int
+    chosen: int
+    # None where it cannot be computed: nobody chose the category, say.
+    alpha: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+def category_agreement(study: Study) -> list[CategoryAgreement]:
+    """Krippendorff's alpha on "applies or not", with its 95% interval, for each active category."""
+    codebook = Codebook(study)
+    judged = judgements(study, codebook)
+    return [agreement_on(category.key, judged) for category in codebook.active()]
+
+
+def agreement_on(key: str, judged: list[Judgement]) -> CategoryAgreement:
+    units = [said for judgement in judged if len(said := judgement.answers_on(key)) > 1]
+    chosen = sum(map(any, units))
+    try:
+        found = krippendorff_alpha(units)
+    except NotComputable:
+        return CategoryAgreement(key, len(units), chosen)
+    return CategoryAgreement(key, len(units), chosen, found.alpha, found.low, found.high)

@@ -1,0 +1,115 @@
+"""The codes that charts and exports use, each saying who stands behind it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+from django.utils.translation import gettext as _
+
+from survey.domain.coding.codebook import Codebook
+from survey.domain.coding.judgements import Judgement, judgements
+from survey.domain.coding.suggestions import StudySuggester
+from survey.models import Study
+
+Status = Literal["suggested", "confirmed", "settled"]
+
+
+@dataclass(frozen=True, slots=True)
+class FinalCode:
+    rating_id: int | None
+    answer_id: int | None
+    category: str
+    status: Status
+
+
+@dataclass(frozen=True, slots=True)
+class CoderCode:
+    rating_id: int | None
+    answer_id: int | None
+    coder: str
+    categories: tuple[str, ...]
+    saw_suggestions: bool
+
+
+@dataclass(frozen=True, slots=True)
+class CodingSummary:
+    """Counts of texts by state, and of the coders who have coded any."""
+
+    texts: int
+    suggested: int
+    confirmed: int
+    disputed: int
+    settled: int
+    coders: int
+    # What coders saw as they worked, whatever the study's setting is now.
+    suggestions: Literal["shown", "hidden", "mixed"]
+
+    @property
+    def statement(self) -> str:
+        """How the codes came about, for a report."""
+        seen = {
+            "shown": _("Coders saw the program's suggestions, which inflates their agreement."),
+            "hidden": _("The program's suggestions were hidden from the coders."),
+            "mixed": _(
+                "Coders saw the program's suggestions for some texts, which inflates their "
+                "agreement."
+            ),
+        }
+        counts = _(
+            "Of %(texts)s texts, %(confirmed)s were confirmed by coders, %(settled)s were settled "
+            "by an owner, %(disputed)s are in dispute, and %(suggested)s have suggestions only."
+        ) % {
+            name: getattr(self, name)
+            for name in ("texts", "confirmed", "settled", "disputed", "suggested")
+        }
+        origin = _("The suggester was built on model-labelled examples.")
+        return " ".join([counts, *([seen[self.suggestions]] if self.coders else []), origin])
+
+
+def final_codes(study: Study) -> list[FinalCode]:
+    """A row for each category of each text: the owner's, else the coders', else the program's."""
+    codebook = Codebook(study)
+    judged = judgements(study, codebook)
+    suggester = StudySuggester(codebook, judged)
+    codes = []
+    for judgement in judged:
+        text, state = judgement.text, judgement.state
+        keys = judgement.decided
+        if state == "suggested":
+            keys = tuple(suggestion.category for suggestion in suggester.suggest(text))
+        status: Status = "confirmed" if state == "disputed" else state
+        codes += [FinalCode(text.rating_id, text.answer_id, key, status) for key in keys]
+    return codes
+
+
+def coder_codes(study: Study) -> list[CoderCode]:
+    return [
+        CoderCode(
+            judgement.text.rating_id,
+            judgement.text.answer_id,
+            vote.coder.label,
+            vote.chosen,
+            vote.saw_suggestions,
+        )
+        for judgement in judgements(study, Codebook(study))
+        for vote in judgement.votes
+    ]
+
+
+def coding_summary(study: Study) -> CodingSummary:
+    return summarise(study, judgements(study, Codebook(study)))
+
+
+def summarise(study: Study, judged: list[Judgement]) -> CodingSummary:
+    states = Counter(judgement.state for judgement in judged)
+    votes = [vote for judgement in judged for vote in judgement.votes]
+    saw = {vote.saw_suggestions for vote in votes} or {study.show_suggestions}
+    return CodingSummary(
+        texts=len(judged),
+        suggested=states["suggested"],
+        confirmed=states["confirmed"],
+        disputed=states["disputed"],
+        settled=states["settled"],
+        coders=len({vote.coder.pk for vote in votes}),
+        suggestions="mixed" if len(saw) > 1 else "shown" if True in saw else "hidden",
+    )

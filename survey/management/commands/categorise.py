@@ -1,0 +1,48 @@
+import json
+import re
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from engine.errors import EngineError
+from engine.records.decoding import decode_text
+from survey.coding.codebook import REASON_CATEGORIES
+from survey.coding.references import cited_moves
+from survey.coding.suggester import Suggester
+
+
+class Command(BaseCommand):
+    help = "Suggest categories for each line of a text file, and print a line of JSON for each."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", help="reasons in English or Japanese, one a line; - for stdin")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        suggester = Suggester()
+        for line in _read_lines(options["file"]):
+            suggestions = suggester.suggest(line, REASON_CATEGORIES)
+            result = {
+                "text": line,
+                "categories": [found.category for found in suggestions],
+                "evidence": {found.category: found.words(line) for found in suggestions},
+                "moves": cited_moves(line),
+            }
+            # A pipe on Windows may not be able to take Japanese; escapes are the same JSON.
+            encoding = getattr(self.stdout, "encoding", None) or "utf-8"
+            self.stdout.write(json.dumps(result, ensure_ascii=encoding.lower() != "utf-8"))
+
+
+def _read_lines(name: str) -> list[str]:
+    """Blank lines too, so that line N of the output is about line N of the file."""
+    try:
+        text = decode_text(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
+    except OSError as error:
+        raise CommandError(f"{name}: {error.strerror}") from error
+    except EngineError as error:
+        raise CommandError(f"{name}: {error}") from error
+    lines = re.split(r"\r\n|\r|\n", text)
+    return [line.strip() for line in (lines if lines[-1] else lines[:-1])]
