@@ -284,6 +284,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('categories', models.JSONField(blank=True, default=list)),
+                ('offered', models.JSONField(blank=True, default=list)),
                 ('saw_suggestions', models.BooleanField(default=False)),
                 ('coded_at', models.DateTimeField(auto_now=True)),
                 ('answer', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='codings', to='survey.answer')),
