@@ -1,8 +1,8 @@
 """The blinding check: a table of the conditions, and a warning for whatever stands out."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import median
 
 from django.utils.translation import gettext as _
@@ -74,10 +74,13 @@ def check_blinding(study: Study) -> Report:
 
 def impressions_by_condition(study: Study) -> dict[Condition, list[Impression]]:
     cut = current_cut(study)
+    games = rated_games(study).select_related("condition").defer("notation")
+    impressions = [impression_of(game, study.judged_side, cut) for game in games]
+    openings = Counter(seen.opening for seen in impressions)
     grouped = defaultdict(list)
-    for game in rated_games(study).select_related("condition").defer("notation"):
-        if game.condition:
-            grouped[game.condition].append(impression_of(game, study.judged_side, cut))
+    for seen in impressions:
+        if condition := seen.game.condition:
+            grouped[condition].append(replace(seen, repeated_opening=openings[seen.opening] > 1))
     order = sorted(grouped, key=lambda each: (each.key != HUMAN, each.order, each.pk))
     return {condition: grouped[condition] for condition in order}
 

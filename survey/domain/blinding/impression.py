@@ -25,6 +25,8 @@ class Impression:
     handicap: bool
     entering_king: bool
     loss: float | None
+    # Whether any other rated game, of any condition, opens in the same way.
+    repeated_opening: bool = False
 
     @property
     def length(self) -> int:

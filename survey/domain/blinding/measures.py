@@ -4,7 +4,6 @@ These are rules of thumb about the games in hand, not tests of significance: fiv
 condition would pass any test, and raters see these games, not the population they came from.
 """
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -29,13 +28,16 @@ class Remedy(Enum):
 
 @dataclass(frozen=True)
 class Measure:
+    # The field of `Impression` that is compared.
     key: str
     label: str
     warning: str
-    values: Callable[[Sequence[Impression]], Values]
     differ: Callable[[Values, Values], bool]
     remedies: tuple[Remedy, ...]
     is_share: bool = False
+
+    def values(self, games: Sequence[Impression]) -> Values:
+        return [value for game in games if (value := getattr(game, self.key)) is not None]
 
     def show(self, values: Values) -> str:
         if not values:
@@ -53,7 +55,6 @@ def measures() -> list[Measure]:
             "length",
             _("Mean length, in moves"),
             _("The length of a game gives its condition away."),
-            _each("length"),
             _amounts_differ(by=15),
             either,
         ),
@@ -61,7 +62,6 @@ def measures() -> list[Measure]:
             "mate",
             _("End with mate on the board"),
             _("Whether a game is played out to mate gives its condition away."),
-            _each("mate"),
             _shares_differ(by=1 / 3),
             either,
             is_share=True,
@@ -70,7 +70,6 @@ def measures() -> list[Measure]:
             "irregular_ending",
             _("End on time, by a foul, or with no winner"),
             _("Some games stop without resignation or mate, more often in one condition."),
-            _each("irregular_ending"),
             _shares_differ(by=0.1),
             (Remedy.REPLACE, Remedy.CUT),
             is_share=True,
@@ -79,7 +78,6 @@ def measures() -> list[Measure]:
             "drag",
             _("Moves played on in a lost position"),
             _("Lost games drag on for longer in one condition."),
-            _each("drag"),
             _amounts_differ(by=10),
             either,
         ),
@@ -87,16 +85,14 @@ def measures() -> list[Measure]:
             "won",
             _("Won by the judged side"),
             _("The judged side wins more often in one condition, and winners look stronger."),
-            _each("won"),
             _shares_differ(by=1 / 3),
             either,
             is_share=True,
         ),
         Measure(
-            "opening",
+            "repeated_opening",
             _("Share an opening with another"),
             _("Openings repeat more in one condition, so raters can tell which games go together."),
-            _repeats_an_opening,
             _shares_differ(by=1 / 3),
             (Remedy.MATCH, Remedy.REPLACE),
             is_share=True,
@@ -105,7 +101,6 @@ def measures() -> list[Measure]:
             "handicap",
             _("Handicap or set position"),
             _("The starting position gives the condition away."),
-            _each("handicap"),
             _shares_differ(by=0.1),
             (Remedy.REPLACE,),
             is_share=True,
@@ -114,7 +109,6 @@ def measures() -> list[Measure]:
             "entering_king",
             _("Entering king"),
             _("Kings enter the opponent's camp more often in one condition."),
-            _each("entering_king"),
             _shares_differ(by=1 / 3),
             either,
             is_share=True,
@@ -123,7 +117,6 @@ def measures() -> list[Measure]:
             "loss",
             _("Mean loss of a move (a pawn is about 100)"),
             _("The conditions differ in strength, so raters may judge strength instead of style."),
-            _each("loss"),
             _amounts_differ(times=1.3),
             (Remedy.MATCH, Remedy.REPLACE),
         ),
@@ -134,18 +127,6 @@ def separation(first: Values, second: Values) -> float:
     """How well the value alone sorts a pair of games: 0.5 by chance, 1 without fail."""
     higher = fmean((a > b) + (a == b) / 2 for a in first for b in second)
     return max(higher, 1 - higher)
-
-
-def _each(field: str) -> Callable[[Sequence[Impression]], Values]:
-    def values(games: Sequence[Impression]) -> Values:
-        return [value for game in games if (value := getattr(game, field)) is not None]
-
-    return values
-
-
-def _repeats_an_opening(games: Sequence[Impression]) -> Values:
-    openings = Counter(game.opening for game in games)
-    return [openings[game.opening] > 1 for game in games]
 
 
 def _shares_differ(by: float) -> Callable[[Values, Values], bool]:

@@ -12,7 +12,7 @@ Step = dict[str, Any]
 
 
 def note(locked: Study, step: str, **details: Any) -> None:
-    """Add a step. The study comes from `lock_study`, so that no other step is overwritten."""
+    """Add a step. The study comes from `lock_draft`, so that no other step is overwritten."""
     at = timezone.now().isoformat(timespec="seconds")
     locked.provenance = [*locked.provenance, {"step": step, "at": at, **details}]
     locked.save(update_fields=["provenance"])

@@ -14,7 +14,7 @@ from survey.domain.games.filters import GameFilter
 from survey.domain.games.sampling import draw
 from survey.domain.games.storing import batches, lock_draft
 from survey.domain.games.traits import named_players
-from survey.models import HUMAN, Assignment, Condition, Game, Study
+from survey.models import HUMAN, Condition, Game, Job, Study
 
 MOST_RATED = 500
 BULK_ROWS = 500
@@ -27,6 +27,16 @@ def rated_games(study: Study) -> QuerySet[Game]:
 def human_games(study: Study) -> QuerySet[Game]:
     """Every game filed as human, rated or not."""
     return study.games.filter(condition__key=HUMAN)
+
+
+def added_by(job: Job) -> QuerySet[Game]:
+    runs = [Q(number__range=run) for run in job.result.get("numbers", [])]
+    return job.study.games.filter(Q(*runs, _connector=Q.OR)) if runs else Game.objects.none()
+
+
+def lacking(condition: Condition) -> int:
+    """How many more games the design wants rated in this condition."""
+    return max(0, condition.planned_games - condition.games.filter(role=Game.Role.RATED).count())
 
 
 def draw_sample(
@@ -77,20 +87,19 @@ def replace_rated(locked: Study, condition: Condition, ids: Sequence[int]) -> li
     rated_games(locked).filter(condition=condition).update(role=Game.Role.POOL)
     chosen = locked.games.filter(pk__in=ids)
     chosen.update(role=Game.Role.RATED, condition=condition)
-    _selection_changed(locked)
+    apply_cut(locked)
     return list(chosen)
 
 
 @transaction.atomic
-def fill_plan(condition: Condition, ids: Sequence[int]) -> None:
+def fill_plan(condition: Condition, games: QuerySet[Game]) -> None:
     """Rate the first of these games, as many as the condition lacks."""
     locked = lock_draft(condition.study)
-    lacking = condition.planned_games - rated_games(locked).filter(condition=condition).count()
-    spare = condition.games.filter(pk__in=ids, role=Game.Role.POOL)
-    if taken := list(spare[: max(lacking, 0)]):
+    spare = games.filter(condition=condition, role=Game.Role.POOL)
+    if taken := list(spare[: lacking(condition)]):
         locked.games.filter(pk__in=[game.pk for game in taken]).update(role=Game.Role.RATED)
         provenance.note(locked, "fill", condition=condition.key, games=labels(taken))
-        _selection_changed(locked)
+        apply_cut(locked)
 
 
 @transaction.atomic
@@ -105,7 +114,7 @@ def rate(study: Study, games: QuerySet[Game]) -> int:
         if chosen := labels(games.filter(condition=condition)):
             provenance.note(locked, "choose", role="rated", condition=condition.key, games=chosen)
     count = games.update(role=Game.Role.RATED)
-    _selection_changed(locked)
+    apply_cut(locked)
     return count
 
 
@@ -118,7 +127,7 @@ def make_practice(study: Study, games: QuerySet[Game]) -> int:
     locked.games.filter(role=Game.Role.PRACTICE).update(role=Game.Role.POOL)
     locked.games.filter(pk=chosen[0].pk).update(role=Game.Role.PRACTICE)
     provenance.note(locked, "choose", role="practice", games=labels(chosen))
-    _selection_changed(locked)
+    apply_cut(locked)
     return 1
 
 
@@ -130,7 +139,7 @@ def return_to_pool(study: Study, games: QuerySet[Game]) -> int:
     if dropped:
         games.update(role=Game.Role.POOL)
         provenance.note(locked, "drop", games=dropped)
-        _selection_changed(locked)
+        apply_cut(locked)
     return len(dropped)
 
 
@@ -165,10 +174,3 @@ def _in_turns(study: Study, games: QuerySet[Game]) -> Iterator[QuerySet[Game]]:
         started = time.monotonic()
         yield study.games.filter(pk__in=ids)
         time.sleep(time.monotonic() - started)
-
-
-def _selection_changed(locked: Study) -> None:
-    apply_cut(locked)
-    # A preview's order of games was drawn from the old selection.
-    previews = Assignment.objects.filter(participant__study=locked, participant__preview=True)
-    locked.participants.filter(pk__in=previews.values("participant")).delete()

@@ -7,10 +7,10 @@ in small batches, so that participants never wait long for SQLite's one write lo
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils.translation import gettext as _
 
 from engine.records.record import Contestant, Ending, Record, Side
@@ -61,16 +61,16 @@ def build_game(record: Record, condition: Condition | None, role: str = Game.Rol
         },
         length=len(record.moves),
         fingerprint=traits.fingerprint(record),
-        black_name=_storable(record.black.name),
-        white_name=_storable(record.white.name),
+        black_name=storable(record.black.name),
+        white_name=storable(record.white.name),
         black_rating=record.black.rating,
         white_rating=record.white.rating,
-        black_rank=_storable(record.black.rank or ""),
-        white_rank=_storable(record.white.rank or ""),
+        black_rank=storable(record.black.rank or ""),
+        white_rank=storable(record.white.rank or ""),
         winner=record.winner or "",
         ending=record.ending or "",
-        source=_storable(record.source),
-        provenance={_storable(key): _storable(text) for key, text in record.headers.items()},
+        source=storable(record.source),
+        provenance={storable(key): storable(text) for key, text in record.headers.items()},
         bot_suspected=any(traits.looks_like_bot(side.name, side.rating) for side in sides),
         entering_king=traits.has_entering_king(record.start_sfen, record.moves),
     )
@@ -82,9 +82,7 @@ def build_game(record: Record, condition: Condition | None, role: str = Game.Rol
 @transaction.atomic
 def insert_games(study: Study, games: list[Game]) -> Stored:
     """Number and write one batch of rows from `build_game`."""
-    state = lock_study(study).state
-    if state != Study.State.DRAFT and any(game.role != Game.Role.POOL for game in games):
-        raise _frozen()
+    lock_draft(study)
     same = study.games.filter(fingerprint__in=[game.fingerprint for game in games])
     numbers = dict(same.order_by().values_list("fingerprint", "number"))
     last = study.games.aggregate(last=Max("number"))["last"] or 0
@@ -101,6 +99,28 @@ def insert_games(study: Study, games: list[Game]) -> Stored:
     return stored
 
 
+def count_stored(result: dict[str, Any], stored: Stored) -> None:
+    """Add to a job's result: how many games, and the runs of numbers that they got."""
+    result["added"] = result.get("added", 0) + len(stored.games)
+    result["duplicates"] = result.get("duplicates", 0) + len(stored.duplicates)
+    for game in stored.games:
+        runs = result.setdefault("numbers", [])
+        if runs and runs[-1][1] == game.number - 1:
+            runs[-1][1] = game.number
+        else:
+            runs.append([game.number, game.number])
+
+
+def game_batches(games: QuerySet[Game]) -> Iterator[list[Game]]:
+    """A query for each batch. SQLite cannot write while an older read is still open."""
+    for ids in batches(list(games.values_list("pk", flat=True))):
+        yield list(Game.objects.filter(pk__in=ids).defer("notation"))
+
+
+def read_games(games: QuerySet[Game]) -> Iterator[Record]:
+    return (to_record(game) for batch in game_batches(games) for game in batch)
+
+
 def to_record(game: Game) -> Record:
     """The whole game, whether or not participants see it cut."""
     return Record(
@@ -115,18 +135,25 @@ def to_record(game: Game) -> Record:
     )
 
 
-def lock_study(study: Study) -> Study:
-    """The study as it is now, held until the transaction ends.
+def condition_of(study: Study, key: str) -> Condition:
+    """For a job, which may find that the design has changed since it was asked for."""
+    condition = study.conditions.filter(key=key).first()
+    if condition is None:
+        raise DomainError(_("The study no longer has the condition “%s”.") % key)
+    return condition
 
-    The lock lets rows that refer to the study be added meanwhile, such as a new participant.
-    """
-    return Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+
+def check_draft(study: Study) -> None:
+    if study.state != Study.State.DRAFT:
+        raise ConflictError(
+            _("The games were frozen when the study opened. Clone the study to change them.")
+        )
 
 
 def lock_draft(study: Study) -> Study:
-    locked = lock_study(study)
-    if locked.state != Study.State.DRAFT:
-        raise _frozen()
+    """The study as it is now, which cannot open until the transaction ends."""
+    locked = Study.objects.select_for_update().get(pk=study.pk)
+    check_draft(locked)
     return locked
 
 
@@ -136,12 +163,6 @@ def batches(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
         yield batch
 
 
-def _frozen() -> ConflictError:
-    return ConflictError(
-        _("The games were frozen when the study opened. Clone the study to change them.")
-    )
-
-
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """Without NUL and lone surrogates, which databases refuse."""
     return text.replace("\0", "").encode(errors="replace").decode()

@@ -9,19 +9,23 @@ import shutil
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.db import DatabaseError, connection, transaction
 from django.db.models import QuerySet
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.utils import timezone, translation
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 from django_tasks import task
 
 from engine.errors import EngineError
+from engine.parallel import available_cores, open_executor
 from survey.domain.errors import DomainError
 from survey.models import Job
 
@@ -109,6 +113,11 @@ def claim(job_id: int) -> Run | None:
     return Run(job) if claimed else None
 
 
+def open_threads() -> AbstractContextManager[Executor]:
+    """Threads for searches, which release the GIL. One core is left to the site."""
+    return open_executor(workers=max(1, available_cores() - 1), threads=True)
+
+
 def inputs_folder(name: str) -> Path:
     return settings.HOME / "uploads" / name
 
@@ -116,6 +125,11 @@ def inputs_folder(name: str) -> Path:
 def discard_inputs(job: Job) -> None:
     if name := job.parameters.get("inputs"):
         shutil.rmtree(inputs_folder(name), ignore_errors=True)
+
+
+@receiver(post_delete, sender=Job)
+def _discard_with_the_study(instance: Job, **_signal: Any) -> None:
+    transaction.on_commit(lambda: discard_inputs(instance))
 
 
 @contextmanager

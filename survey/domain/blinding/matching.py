@@ -1,0 +1,92 @@
+"""Drawing, for each other condition, the games that look most like the human ones."""
+
+import math
+from collections.abc import Sequence
+from itertools import cycle, islice
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from survey.domain.blinding.check import impressions_by_condition
+from survey.domain.blinding.impression import Impression, impression_of
+from survey.domain.errors import DomainError
+from survey.domain.games import provenance, selection
+from survey.domain.games.cutting import current_cut
+from survey.domain.games.storing import lock_draft
+from survey.models import HUMAN, Condition, Game, Study
+
+# What each difference costs, in moves of difference in length.
+MISMATCH_COSTS = {
+    "mate": 40,
+    "won": 40,
+    "entering_king": 40,
+    "irregular_ending": 100,
+    "handicap": 200,
+}
+COST_OF_TWICE_THE_LOSS = 40
+COST_OF_A_REPEATED_OPENING = 60
+
+
+def match_to_humans(study: Study) -> list[Condition]:
+    """Choose each other condition's games again. Returns the conditions that had a choice."""
+    rated = impressions_by_condition(study)
+    humans = next((games for condition, games in rated.items() if condition.key == HUMAN), None)
+    if not humans:
+        raise DomainError(_("Choose the human games first: the others are matched to them."))
+    cut = current_cut(study)
+    openings = {seen.opening for seen in humans}
+    draws = {}
+    for condition in study.conditions.exclude(key=HUMAN):
+        games = condition.games.exclude(role=Game.Role.PRACTICE).defer("notation")
+        candidates = [impression_of(game, study.judged_side, cut) for game in games]
+        if len(candidates) > condition.planned_games:
+            models = list(islice(cycle(humans), condition.planned_games))
+            chosen = closest(models, candidates, openings)
+            draws[condition] = [seen.game.pk for seen in chosen], len(candidates)
+        else:
+            chosen = rated.get(condition, [])
+        openings |= {seen.opening for seen in chosen}
+    if not draws:
+        raise DomainError(
+            _("No condition has spare games to choose from. Generate or upload more first.")
+        )
+    with transaction.atomic():
+        locked = lock_draft(study)
+        for condition, (ids, count) in draws.items():
+            labels = selection.labels(selection.replace_rated(locked, condition, ids))
+            provenance.note(
+                locked, "match", condition=condition.key, games=labels, candidates=count
+            )
+    return list(draws)
+
+
+def closest(
+    models: Sequence[Impression], candidates: Sequence[Impression], openings: set[tuple[str, ...]]
+) -> list[Impression]:
+    """A different candidate for each model, at the least total cost, avoiding `openings`."""
+    import numpy as np
+    from scipy.optimize import linear_sum_assignment
+
+    # Strength counts only if known for all, or unmeasured games would look the best matches.
+    measured = all(seen.game.losses is not None for seen in (*models, *candidates))
+    costs = np.array([[_cost(model, seen, measured) for seen in candidates] for model in models])
+    repeats = np.array([seen.opening in openings for seen in candidates])
+    while True:
+        picks = linear_sum_assignment(costs + COST_OF_A_REPEATED_OPENING * repeats)[1]
+        first_with = {candidates[pick].opening: pick for pick in reversed(picks)}
+        clashes = [pick for pick in picks if first_with[candidates[pick].opening] != pick]
+        if repeats[clashes].all():
+            return [candidates[pick] for pick in picks]
+        repeats[clashes] = True
+
+
+def _cost(model: Impression, other: Impression, measured: bool) -> float:
+    cost = float(abs(model.length - other.length))
+    for field, penalty in MISMATCH_COSTS.items():
+        wanted = getattr(model, field)
+        cost += penalty * (wanted is not None and wanted != getattr(other, field))
+    if measured and model.loss and other.loss:
+        cost += COST_OF_TWICE_THE_LOSS * abs(math.log2(model.loss / other.loss))
+    if measured and model.drag is not None and other.drag is not None:
+        cost += abs(model.drag - other.drag)
+    return cost
