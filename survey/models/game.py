@@ -12,6 +12,16 @@ class Game(models.Model):
         RATED = "rated", _("To be rated")
         PRACTICE = "practice", _("Practice")
 
+    class Ending(models.TextChoices):
+        RESIGN = "resign", _("Resignation")
+        MATE = "mate", _("Checkmate")
+        TIMEOUT = "timeout", _("Loss on time")
+        FOUL = "foul", _("Foul")
+        REPETITION = "repetition", _("Repetition")
+        IMPASSE = "impasse", _("Impasse")
+        DECLARATION = "declaration", _("Declaration")
+        INTERRUPT = "interrupt", _("Interrupted")
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="games")
     condition = models.ForeignKey(
         Condition, models.SET_NULL, null=True, blank=True, related_name="games"
@@ -37,7 +47,7 @@ class Game(models.Model):
     black_rank = models.TextField(blank=True)
     white_rank = models.TextField(blank=True)
     winner = models.CharField(max_length=1, blank=True)
-    ending = models.CharField(max_length=12, blank=True)
+    ending = models.CharField(max_length=12, choices=Ending, blank=True)
     source = models.TextField(blank=True)
     # Credit for a real game; the player, weights' hash and seed for a generated one.
     provenance = models.JSONField(default=dict, blank=True)
@@ -67,6 +77,10 @@ class Game(models.Model):
     @property
     def label(self) -> str:
         return f"g{self.number:02}"
+
+    @property
+    def is_cut(self) -> bool:
+        return self.cut_at is not None and self.cut_at < self.length
 
     @property
     def shown_moves(self) -> list[str]:

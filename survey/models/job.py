@@ -48,7 +48,7 @@ class Job(models.Model):
         ordering = ["-id"]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()}: {self.subject}"
+        return ": ".join(filter(None, (self.get_kind_display(), self.subject)))
 
     @property
     def active(self) -> bool:

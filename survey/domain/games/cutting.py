@@ -1,5 +1,6 @@
 """One rule for where every game stops, so that neither its length nor its ending tells."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,6 +14,7 @@ from survey.models import Game, Study
 
 # Fewer moves than this are all opening book, and leave nothing to judge.
 FEWEST_SHOWN = 20
+CLOSING_MOVES = 10
 
 
 @dataclass(frozen=True)
@@ -32,14 +34,20 @@ def current_cut(study: Study) -> Cut | None:
     return Cut(cuts[-1]["rule"], cuts[-1]["moves"]) if cuts and cuts[-1]["rule"] else None
 
 
+def suggested_cut(lengths: Sequence[int]) -> Cut:
+    """The latest move at which even the shortest game is still some way from its end."""
+    return Cut("first", max(FEWEST_SHOWN, min(lengths, default=0) - CLOSING_MOVES))
+
+
 @transaction.atomic
-def cut_games(study: Study, cut: Cut | None) -> None:
+def cut_games(study: Study, cut: Cut | None) -> provenance.Step:
     """Cut the chosen games, and any chosen later; None restores them. No move is deleted."""
     if cut and cut.rule == "first" and cut.moves < FEWEST_SHOWN:
         raise DomainError(_("Show at least %d moves of each game.") % FEWEST_SHOWN)
     locked = lock_draft(study)
     provenance.note(locked, "cut", rule=cut and cut.rule, moves=cut and cut.moves)
     apply_cut(locked)
+    return locked.provenance[-1]
 
 
 def apply_cut(locked: Study) -> None:

@@ -14,17 +14,7 @@ from survey.models import Game, Study
 ORDINARY_BOOK_MOVES = 6
 # Stands for "no condition" and "no ending stated". No slug can equal it.
 NONE = "(none)"
-ENDINGS = {
-    "resign": gettext_lazy("Resignation"),
-    "mate": gettext_lazy("Checkmate"),
-    "timeout": gettext_lazy("Loss on time"),
-    "foul": gettext_lazy("Foul"),
-    "repetition": gettext_lazy("Repetition"),
-    "impasse": gettext_lazy("Impasse"),
-    "declaration": gettext_lazy("Declaration"),
-    "interrupt": gettext_lazy("Interrupted"),
-    NONE: gettext_lazy("Not stated"),
-}
+ENDINGS = {**dict(Game.Ending.choices), NONE: gettext_lazy("Not stated")}
 
 
 @dataclass(frozen=True)

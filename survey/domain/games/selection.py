@@ -119,16 +119,16 @@ def rate(study: Study, games: QuerySet[Game]) -> int:
 
 
 @transaction.atomic
-def make_practice(study: Study, games: QuerySet[Game]) -> int:
+def make_practice(study: Study, games: QuerySet[Game]) -> Game:
     locked = lock_draft(study)
-    chosen = list(games[:2])
+    chosen = list(games.all()[:2])
     if len(chosen) != 1:
         raise DomainError(_("A study has one practice game. Tick exactly one."))
     locked.games.filter(role=Game.Role.PRACTICE).update(role=Game.Role.POOL)
     locked.games.filter(pk=chosen[0].pk).update(role=Game.Role.PRACTICE)
     provenance.note(locked, "choose", role="practice", games=labels(chosen))
     apply_cut(locked)
-    return 1
+    return chosen[0]
 
 
 @transaction.atomic

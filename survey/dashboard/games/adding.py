@@ -1,0 +1,59 @@
+"""The forms that start a job: upload, generate, train."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.text import slugify
+
+from survey.dashboard.access import owner_view, researcher_of
+from survey.dashboard.games.forms import AddForm, GenerateForm, TrainForm, refusals_shown_on
+from survey.domain import log
+from survey.domain.games import generating, importing, training
+from survey.models import HUMAN, Job, LogEntry, Study
+
+
+@owner_view
+def add_games(request: HttpRequest, study: Study) -> HttpResponse:
+    posted = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = AddForm(study, *posted)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            job = importing.start_import(study, form.uploads(), form.cleaned_data["condition"])
+            return _started(request, job)
+    context = {"study": study, "form": form, "most_megabytes": importing.MOST_MEGABYTES}
+    return render(request, "dashboard/games/add.html", context)
+
+
+@owner_view
+def generate(request: HttpRequest, study: Study) -> HttpResponse:
+    form = GenerateForm(study, researcher_of(request), request.POST or None)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            data, player = form.cleaned_data, form.chosen_player()
+            key = data["condition"] or slugify(form.offers[player.key].name)[:50] or "engine"
+            job = generating.start_generating(
+                study, player, key, data["count"], data["seed"], data["fit_resignation"]
+            )
+            return _started(request, job)
+    context = {"study": study, "form": form, "conditions": study.conditions.exclude(key=HUMAN)}
+    return render(request, "dashboard/games/generate.html", context)
+
+
+@owner_view
+def train(request: HttpRequest, study: Study) -> HttpResponse:
+    form = TrainForm(study, request.POST or None)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            job = training.start_training(study, form.cleaned_data["name"], form.band())
+            return redirect("dashboard:job", study.slug, job.pk)
+    context = {
+        "study": study,
+        "form": form,
+        "game_count": training.training_games(study).count(),
+        "trained": training.trained_weights(researcher_of(request)).select_related("study")[:50],
+    }
+    return render(request, "dashboard/games/train.html", context)
+
+
+def _started(request: HttpRequest, job: Job) -> HttpResponse:
+    log.record(job.study, request.user, LogEntry.Action.GAMES_CHANGED, str(job))
+    return redirect("dashboard:job", job.study.slug, job.pk)

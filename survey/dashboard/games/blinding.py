@@ -1,0 +1,57 @@
+"""The blinding check and its remedies."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from survey.dashboard.access import owner_view
+from survey.dashboard.games.browsing import note_change
+from survey.dashboard.games.forms import CutForm
+from survey.domain.blinding import check_blinding, matching, strength
+from survey.domain.games import cutting, provenance
+from survey.models import Study
+
+
+@owner_view
+@require_safe
+def check(request: HttpRequest, study: Study) -> HttpResponse:
+    report = check_blinding(study)
+    lengths = [seen.game.length for games in report.conditions.values() for seen in games]
+    current = cutting.current_cut(study)
+    offered = current or cutting.suggested_cut(lengths)
+    context = {
+        "study": study,
+        "report": report,
+        "measuring": strength.measuring(study),
+        "unmeasured": strength.unmeasured_games(study, spares=False).count(),
+        "unmeasured_with_spares": strength.unmeasured_games(study, spares=True).count(),
+        "cut": current,
+        "cut_form": CutForm(initial={"rule": offered.rule, "moves": offered.moves}),
+        "shortest": min(lengths, default=0),
+        "steps": [provenance.describe(step) for step in study.provenance],
+    }
+    return render(request, "dashboard/games/blinding.html", context)
+
+
+@owner_view
+@require_POST
+def measure(request: HttpRequest, study: Study) -> HttpResponse:
+    strength.start_measuring(study, spares="spares" in request.POST)
+    return redirect("dashboard:blinding", study.slug)
+
+
+@owner_view
+@require_POST
+def match(request: HttpRequest, study: Study) -> HttpResponse:
+    keys = ", ".join(condition.key for condition in matching.match_to_humans(study))
+    note_change(request, study, _("Drew matched games for: %s.") % keys)
+    return redirect("dashboard:blinding", study.slug)
+
+
+@owner_view
+@require_POST
+def cut(request: HttpRequest, study: Study) -> HttpResponse:
+    step = cutting.cut_games(study, None if "restore" in request.POST else CutForm(request.POST).cut())
+    note_change(request, study, provenance.describe(step))
+    return redirect("dashboard:blinding", study.slug)

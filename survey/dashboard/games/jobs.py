@@ -1,0 +1,69 @@
+"""Watching and steering background jobs."""
+
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.text import slugify
+from django.views.decorators.http import require_POST, require_safe
+
+from survey.dashboard.access import owner_view, redirect_back
+from survey.dashboard.games.browsing import for_table
+from survey.dashboard.paging import paginate
+from survey.domain.games import selection, training
+from survey.domain.jobs import queue
+from survey.models import Job, Study
+
+
+@owner_view
+@require_safe
+def job_list(request: HttpRequest, study: Study) -> HttpResponse:
+    page = paginate(request, study.jobs.defer("result"), per_page=25)
+    return render(request, "dashboard/games/jobs.html", {"study": study, "page": page})
+
+
+@owner_view
+@require_safe
+def job_page(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
+    job = get_object_or_404(study.jobs, pk=job_id)
+    context = {
+        "study": study,
+        "job": job,
+        "page": paginate(request, for_table(selection.added_by(job)), per_page=20),
+        "can_resume": queue.can_resume(job),
+    }
+    return render(request, "dashboard/games/job.html", context)
+
+
+@owner_view
+@require_safe
+def progress(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
+    """The fragment that a page polls for. No content means that the job has ended."""
+    job = get_object_or_404(study.jobs.defer("result"), pk=job_id)
+    if not job.active:
+        return HttpResponse(status=204)
+    context = {"job": job, "no_worker": queue.worker_seems_absent()}
+    return render(request, "dashboard/games/_progress.html", context)
+
+
+@owner_view
+@require_POST
+def cancel(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
+    queue.cancel(get_object_or_404(study.jobs, pk=job_id))
+    return redirect_back(request, study)
+
+
+@owner_view
+@require_POST
+def resume(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
+    queue.resume(get_object_or_404(study.jobs, pk=job_id))
+    return redirect("dashboard:job", study.slug, job_id)
+
+
+@owner_view
+@require_safe
+def weights(request: HttpRequest, study: Study, job_id: int) -> FileResponse:
+    job = get_object_or_404(study.jobs, pk=job_id, kind=Job.Kind.TRAIN, state=Job.State.DONE)
+    path = training.weights_path(job)
+    if not path.is_file():
+        raise Http404
+    name = (slugify(job.subject, allow_unicode=True) or "weights") + path.suffix
+    return FileResponse(path.open("rb"), as_attachment=True, filename=name)

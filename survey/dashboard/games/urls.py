@@ -1,0 +1,25 @@
+from django.urls import include, path
+
+from survey.dashboard.games import adding, blinding, browsing, jobs
+
+of_a_study = [
+    path("games/", browsing.game_list, name="games"),
+    path("games/change/", browsing.change_games, name="games_change"),
+    path("games/sample/", browsing.draw_sample, name="games_sample"),
+    path("games/<int:number>/", browsing.game_page, name="game"),
+    path("games/add/", adding.add_games, name="games_add"),
+    path("games/generate/", adding.generate, name="games_generate"),
+    path("games/train/", adding.train, name="games_train"),
+    path("games/jobs/", jobs.job_list, name="jobs"),
+    path("games/jobs/<int:job_id>/", jobs.job_page, name="job"),
+    path("games/jobs/<int:job_id>/progress/", jobs.progress, name="job_progress"),
+    path("games/jobs/<int:job_id>/cancel/", jobs.cancel, name="job_cancel"),
+    path("games/jobs/<int:job_id>/resume/", jobs.resume, name="job_resume"),
+    path("games/jobs/<int:job_id>/weights/", jobs.weights, name="job_weights"),
+    path("blinding/", blinding.check, name="blinding"),
+    path("blinding/measure/", blinding.measure, name="blinding_measure"),
+    path("blinding/match/", blinding.match, name="blinding_match"),
+    path("blinding/cut/", blinding.cut, name="blinding_cut"),
+]
+
+urlpatterns = [path("studies/<slug:slug>/", include(of_a_study))]
