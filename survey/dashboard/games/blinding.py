@@ -52,6 +52,8 @@ def match(request: HttpRequest, study: Study) -> HttpResponse:
 @owner_view
 @require_POST
 def cut(request: HttpRequest, study: Study) -> HttpResponse:
-    step = cutting.cut_games(study, None if "restore" in request.POST else CutForm(request.POST).cut())
+    step = cutting.cut_games(
+        study, None if "restore" in request.POST else CutForm(request.POST).cut()
+    )
     note_change(request, study, provenance.describe(step))
     return redirect("dashboard:blinding", study.slug)

@@ -103,7 +103,9 @@ class FilterForm(StudyForm):
 class SampleForm(StudyForm):
     condition = condition_field(empty_label=None, initial=HUMAN)
     count = whole_number(_("Games"), MOST_RATED, 1, initial=5)
-    per_player = whole_number(_("Most games of one player"), MOST_RATED, 1, required=False, initial=1)
+    per_player = whole_number(
+        _("Most games of one player"), MOST_RATED, 1, required=False, initial=1
+    )
     seed = seed_field()
 
 
@@ -114,7 +116,9 @@ class ChangeForm(StudyForm):
     condition = condition_field(required=False, empty_label=_("No condition"))
     # Every game that passes the filter, instead of those ticked.
     everything = forms.BooleanField(required=False)
-    games = forms.ModelMultipleChoiceField(Game.objects.none(), required=False, to_field_name="number")
+    games = forms.ModelMultipleChoiceField(
+        Game.objects.none(), required=False, to_field_name="number"
+    )
 
     def __init__(self, study: Study, *args: Any, **kwargs: Any) -> None:
         super().__init__(study, *args, auto_id="change_%s", **kwargs)
@@ -153,7 +157,9 @@ class AddForm(StudyForm):
     def uploads(self) -> list[File]:
         files = list(self.cleaned_data["records"] or [])
         if self.cleaned_data["text"].strip():
-            files.append(ContentFile(self.cleaned_data["text"].encode(), name=str(_("Pasted text"))))
+            files.append(
+                ContentFile(self.cleaned_data["text"].encode(), name=str(_("Pasted text")))
+            )
         if not files:
             raise DomainError(_("Choose a file or paste a record."))
         return files
@@ -225,7 +231,10 @@ class TrainForm(StudyForm):
 class CutForm(forms.Form):
     rule = forms.ChoiceField(
         label=_("Rule"),
-        choices=[("first", _("Show only the first moves")), ("last", _("Leave off the last moves"))],
+        choices=[
+            ("first", _("Show only the first moves")),
+            ("last", _("Leave off the last moves")),
+        ],
     )
     moves = whole_number(_("Moves"), MOST_MOVES, 1)
 

@@ -1,5 +1,7 @@
 """Self-play games for a condition."""
 
+import os
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -7,17 +9,19 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from engine.players.spec import parse_player
+from engine.records.record import Contestant, Record
 from survey.domain import jobs
 from survey.domain.errors import DomainError
 from survey.domain.games import selection, storing
 from survey.domain.games.players import Offer
+from survey.domain.games.training import weights_folder
 from survey.domain.jobs.running import open_threads
 from survey.models import HUMAN, Condition, Job, Study
 
 if TYPE_CHECKING:
     from engine.players.conventions import Conventions
 
-MOST_GAMES = 2000
+MOST_GAMES = 1000
 # More would slow the fit down without changing it.
 MOST_GAMES_TO_FIT = 200
 
@@ -42,6 +46,7 @@ def start_generating(
         f"{player.name} → {key}",
         total=count,
         player=player.text,
+        name=player.name,
         condition=key,
         seed=seed,
         fit_resignation=fit_resignation,
@@ -59,11 +64,18 @@ def generate(run: jobs.Run) -> None:
     play = partial(selfplay_game, spec, job.parameters["seed"], conventions=_conventions(run))
     with open_threads() as threads:
         for record in threads.map(play, range(job.done + 1, (job.total or 0) + 1)):
-            game = storing.build_game(record, condition)
+            game = storing.build_game(_renamed(record, job.parameters["name"]), condition)
             with run.checkpoint():
                 storing.count_stored(job.result, storing.insert_games(job.study, [game]))
                 job.done += 1
     selection.fill_plan(condition, selection.added_by(job))
+
+
+def _renamed(record: Record, name: str) -> Record:
+    """Under the researcher's name for the player, and without the server's folders."""
+    player = record.headers["PLAYER"].removeprefix(f"{weights_folder().absolute()}{os.sep}")
+    headers = record.headers | {"PLAYER": player}
+    return replace(record, black=Contestant(name), white=Contestant(name), headers=headers)
 
 
 def _conventions(run: jobs.Run) -> "Conventions | None":

@@ -10,6 +10,7 @@ from django.core.files import File
 from django.utils.translation import gettext as _
 
 from engine.errors import EngineError
+from engine.records import read_bytes
 from engine.records.record import Record
 from survey.domain import jobs
 from survey.domain.errors import DomainError
@@ -62,8 +63,6 @@ def read_uploads(run: jobs.Run) -> None:
 
 def _entries(job: Job) -> Iterator[Record | EngineError]:
     """Each game, or why it cannot be read, in the same order every time."""
-    from engine.records import read_bytes
-
     for number, name in enumerate(job.parameters["names"]):
         try:
             data = (inputs_folder(job.parameters["inputs"]) / str(number)).read_bytes()

@@ -13,6 +13,7 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils.translation import gettext as _
 
+from engine.records import japanese_notation, western_notation
 from engine.records.record import Contestant, Ending, Record, Side
 from survey.domain.errors import ConflictError, DomainError
 from survey.domain.games import traits
@@ -47,8 +48,6 @@ def store_games(
 
 def build_game(record: Record, condition: Condition | None, role: str = Game.Role.POOL) -> Game:
     """An unsaved row, with all that pages will ask about the game worked out."""
-    from engine.records import japanese_notation, western_notation
-
     sides = (record.black, record.white)
     game = Game(
         condition=condition,
@@ -71,6 +70,8 @@ def build_game(record: Record, condition: Condition | None, role: str = Game.Rol
         ending=record.ending or "",
         source=storable(record.source),
         provenance={storable(key): storable(text) for key, text in record.headers.items()},
+        generated=traits.is_generated(record),
+        mate_on_board=traits.ends_in_mate(record),
         bot_suspected=any(traits.looks_like_bot(side.name, side.rating) for side in sides),
         entering_king=traits.has_entering_king(record.start_sfen, record.moves),
     )

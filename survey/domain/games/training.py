@@ -47,5 +47,9 @@ def trained_weights(researcher: User) -> QuerySet[Job]:
     return Job.objects.filter(study__owners=researcher, kind=Job.Kind.TRAIN, state=Job.State.DONE)
 
 
+def weights_folder() -> Path:
+    return settings.HOME / "weights"
+
+
 def weights_path(job: Job) -> Path:
-    return settings.HOME / "weights" / job.parameters["file"]
+    return weights_folder() / job.parameters["file"]

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from engine.records.position import Position
 from engine.records.record import Record
 
 # Hardly any person on the playing sites is rated this high, and their programs are.
@@ -38,6 +39,19 @@ def looks_like_bot(name: str, rating: int | None = None) -> bool:
     if _PROGRAM_NAME.search(name.casefold()) or _CAMEL_CASE_BOT.search(name):
         return True
     return rating is not None and rating >= PROGRAM_RATING
+
+
+def is_generated(record: Record) -> bool:
+    """Whether our own self-play made it, even if it has been through a file since."""
+    return {"PLAYER", "SEED", "GAME"} <= record.headers.keys()
+
+
+def ends_in_mate(record: Record) -> bool:
+    """Whether mate is on the board, whatever the record calls its ending."""
+    position = Position.from_sfen(record.start_sfen)
+    for move in record.moves:
+        position.play(move)
+    return position.in_check(position.turn) and not any(position.legal_moves())
 
 
 def has_entering_king(start_sfen: str, moves: Sequence[str]) -> bool:
