@@ -129,7 +129,7 @@ class Migration(migrations.Migration):
                 ('black_rank', models.TextField(blank=True)),
                 ('white_rank', models.TextField(blank=True)),
                 ('winner', models.CharField(blank=True, max_length=1)),
-                ('ending', models.CharField(blank=True, max_length=12)),
+                ('ending', models.CharField(blank=True, choices=[('resign', 'Resignation'), ('mate', 'Checkmate'), ('timeout', 'Loss on time'), ('foul', 'Foul'), ('repetition', 'Repetition'), ('impasse', 'Impasse'), ('declaration', 'Declaration'), ('interrupt', 'Interrupted')], max_length=12)),
                 ('source', models.TextField(blank=True)),
                 ('provenance', models.JSONField(blank=True, default=dict)),
                 ('generated', models.BooleanField(default=False)),
