@@ -1,0 +1,1 @@
+"""Statistics, figures and their explanation: DataFrames in, results out. Never imports Django."""
