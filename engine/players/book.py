@@ -34,31 +34,26 @@ class Book:
 
     def choose(self, board: Board, dice: random.Random) -> str | None:
         """A move, as likely as its share of the people. None when out of book."""
-        people = self.positions.get(position_key(board))
-        if not people:
-            return None
-        moves = sorted(people)
-        move = dice.choices(moves, [people[move] for move in moves])[0]
-        if not board.is_legal(move):
-            raise files.FormatError(f"the book has the illegal move {move} in {board.sfen()}")
-        return move
+        return self._choose(position_key(board), dice)
 
     def openings(self, seed: int) -> Iterator[tuple[str, ...]]:
         """The seed's openings, without end.
 
         They reach different positions, since players without noise would repeat the whole game.
+        A line that leaves the book early is a rare one, and is used only if no other is found.
         """
         dice = random.Random(derive_seed(seed, "openings"))
-        reached = set()
+        reached: set[str] = set()
         for plies in itertools.cycle(BOOK_PLIES):
+            lines = {}
             for _ in range(TRIES_FOR_A_NEW_OPENING):
-                board = Board()
-                while board.ply < plies and (move := self.choose(board, dice)):
-                    board.push(move)
-                if board.key not in reached:
+                moves, position = self._walk(plies, dice)
+                lines[position] = moves
+                if position not in reached and len(moves) >= min(BOOK_PLIES):
                     break
-            reached.add(board.key)
-            yield tuple(board.moves)
+            best = max(lines, key=lambda position: (position not in reached, len(lines[position])))
+            reached.add(best)
+            yield lines[best]
 
     def plies_followed(self, record: Record) -> int:
         """How many of a game's first moves are book moves."""
@@ -87,10 +82,32 @@ class Book:
                 raise files.FormatError(f"{source}, {position}: each move needs a count above 0")
         return cls(positions, document.get("games", 0))
 
+    def _choose(self, position: str, dice: random.Random) -> str | None:
+        if not (people := self.positions.get(position)):
+            return None
+        moves = sorted(people)
+        return dice.choices(moves, [people[move] for move in moves])[0]
+
+    def _walk(self, plies: int, dice: random.Random) -> tuple[tuple[str, ...], str]:
+        moves: list[str] = []
+        position = START_SFEN.rpartition(" ")[0]
+        while len(moves) < plies and (move := self._choose(position, dice)):
+            moves.append(move)
+            position = _after(position, move)
+        return tuple(moves), position
+
 
 def position_key(board: Board) -> str:
     """The SFEN without its move number, so that transpositions meet."""
     return board.sfen().rpartition(" ")[0]
+
+
+@functools.lru_cache(maxsize=100_000)
+def _after(position: str, move: str) -> str:
+    try:
+        return position_key(Board(f"{position} 1", [move]))
+    except EngineError as error:
+        raise files.FormatError(f"the book has a bad move: {error}") from None
 
 
 def load_book(path: Path) -> Book:
