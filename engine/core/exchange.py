@@ -1,4 +1,4 @@
-"""Static exchange evaluation: what a move wins once both sides have finished taking on its square."""
+"""Static exchange evaluation: what a move wins once both sides have done taking on its square."""
 
 import numba
 

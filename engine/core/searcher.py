@@ -39,7 +39,7 @@ class Searcher:
 
     def __init__(self, evaluation: Evaluation, noise: int = 0, seed: int = 0) -> None:
         self._evaluation = evaluation
-        self._search = new_search(round(noise), seed)
+        self._search = new_search(noise, seed)
         self._stopped = False
 
     def search(

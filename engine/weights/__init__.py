@@ -41,7 +41,9 @@ def save_weights(
 ) -> None:
     """`pairs` is symmetric, so only its upper triangle is kept."""
     triangle = pairs[np.triu_indices(len(pairs))].astype(np.int16)
-    _FORMAT.write(path, metadata, {"piece_values": piece_values.astype(np.int16), "pairs": triangle})
+    _FORMAT.write(
+        path, metadata, {"piece_values": piece_values.astype(np.int16), "pairs": triangle}
+    )
 
 
 @lru_cache(maxsize=8)

@@ -51,9 +51,7 @@ class Format:
                     raise ValueError("it unpacks to more than any such file can")
                 header = json.loads(archive.read(_HEADER))
                 self._check_stamp(header, source)
-                arrays = {
-                    name: _read_array(archive, name, shape) for name, shape in shapes.items()
-                }
+                arrays = {name: _read_array(archive, name, shape) for name, shape in shapes.items()}
         except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError) as e:
             raise WeightsError(f"{source}: not a {self.name} file, or damaged: {e}") from None
         return header, arrays
