@@ -12,6 +12,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("logout/", LogoutView.as_view(), name="logout"),
     path("password/", accounts.PasswordChangeView.as_view(), name="password_change"),
     path("dashboard/", include("survey.dashboard.urls")),
+    path("", include("survey.participant.urls")),
 ]
 
 handler400 = errors.bad_request

@@ -22,7 +22,7 @@ class Draft(TypedDict):
     visit: str
     revision: int
     # The values of each of the form's fields.
-    fields: dict[str, list[str]]
+    values: dict[str, list[str]]
 
 
 class StaleDraftError(ConflictError):
@@ -40,11 +40,11 @@ def current_page(participant: Participant) -> str:
 @transaction.atomic
 def save_draft(participant: Participant, draft: Draft, based_on: int) -> None:
     """Keep the draft, unless it would overwrite one that its writer has not seen."""
-    fields = {
-        storable(name): [storable(value) for value in values]
-        for name, values in draft["fields"].items()
+    values = {
+        storable(name): [storable(text) for text in texts]
+        for name, texts in draft["values"].items()
     }
-    if len(str(fields)) > MAX_DRAFT:
+    if len(str(values)) > MAX_DRAFT:
         raise DomainError(_("This is too long to save as a draft. Please shorten it."))
     lock(participant)
     check_admitted(participant)
@@ -56,6 +56,6 @@ def save_draft(participant: Participant, draft: Draft, based_on: int) -> None:
             raise StaleDraftError(stored)
         if draft["revision"] <= stored["revision"]:
             return
-    participant.draft = draft | {"fields": fields}
+    participant.draft = draft | {"values": values}
     participant.last_active_at = timezone.now()
     participant.save(update_fields=["draft", "last_active_at"])

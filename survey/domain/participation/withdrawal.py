@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from survey.domain import log
 from survey.domain.participation.access import lock
-from survey.models import Participant
+from survey.models import LogEntry, Participant
 
 # Everything else in the row is forgotten, including any field that is added later.
 KEPT = {"id", "study", "number", "token", "group", "preview", "revoked", "created_at"}
@@ -18,7 +18,7 @@ def withdraw(participant: Participant) -> None:
         return
     erase(participant)
     if not participant.preview:
-        log.record(participant.study, None, "erased", participant.label)
+        log.record(participant.study, None, LogEntry.Action.ERASED, participant.label)
 
 
 @transaction.atomic

@@ -1,0 +1,55 @@
+// The clickable list of moves: a column beside a wide board, a strip under a narrow one.
+
+export class MoveList {
+  #list;
+  #content = "";
+
+  constructor(list, onChoose) {
+    this.#list = list;
+    list.addEventListener("click", ({ target }) => {
+      const button = target.closest("button");
+      if (button) onChoose(Number(button.dataset.move));
+    });
+  }
+
+  /** `names[n]` is the text of move n. Those after `branchAt` belong to a tried line. */
+  draw(names, current, marks, branchAt = Infinity) {
+    const content = JSON.stringify([names, branchAt]);
+    const hadFocus = this.#list.contains(document.activeElement);
+    if (content !== this.#content) {
+      this.#content = content;
+      this.#list.replaceChildren(...names.map((name, number) => item(name, number, number > branchAt)));
+    }
+    const buttons = this.#list.querySelectorAll("button");
+    buttons.forEach((button, number) => {
+      button.tabIndex = number === current ? 0 : -1;
+      button.setAttribute("aria-current", number === current);
+      button.classList.toggle("marked", number <= branchAt && marks.includes(number));
+    });
+    if (hadFocus) buttons[current].focus({ preventScroll: true });
+    this.#centre(buttons[current].parentElement);
+  }
+
+  // scrollIntoView would move the page as well.
+  #centre(row) {
+    const list = this.#list;
+    list.scrollTo({
+      top: row.offsetTop - (list.clientHeight - row.offsetHeight) / 2,
+      left: row.offsetLeft - (list.clientWidth - row.offsetWidth) / 2,
+    });
+  }
+}
+
+function item(name, number, tried) {
+  const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const button = create("button", { type: "button", className: tried ? "tried" : "" });
+  button.dataset.move = number;
+  button.append(
+    create("span", { className: "move-number", textContent: number || "" }),
+    " ",
+    create("span", { className: "move-name", textContent: name }),
+  );
+  const row = create("li");
+  row.append(button);
+  return row;
+}

@@ -1,0 +1,1 @@
+"""The participants' API, which docs/api.md describes."""

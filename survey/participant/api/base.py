@@ -1,0 +1,130 @@
+"""What every route shares: the token, the size of a body, and the shape of a refusal."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import IO, Any
+
+from django.contrib.auth.models import AnonymousUser
+from django.http.response import HttpResponseBase
+from django.utils.translation import gettext as _
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework import exceptions, status
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.parsers import JSONParser
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+from rest_framework.views import APIView
+
+from survey.domain.errors import ConflictError, DomainError
+from survey.domain.participation.access import find_participant
+from survey.domain.participation.drafts import StaleDraftError
+from survey.domain.participation.errors import InvalidFieldsError, NoSuchGameError
+from survey.domain.participation.text import storable
+from survey.models import Participant
+
+MAX_BODY_MB = 2
+
+
+class BearerToken(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[AnonymousUser, Participant] | None:
+        scheme, _space, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        if scheme.lower() != "bearer":
+            return None
+        participant = find_participant(token.strip())
+        if participant is None:
+            raise exceptions.AuthenticationFailed(_("This link is no longer valid."))
+        return AnonymousUser(), participant
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class BearerTokenScheme(OpenApiAuthenticationExtension):
+    target_class = BearerToken
+    name = "token"
+
+    def get_security_definition(self, auto_schema: object) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer", "description": "The TOKEN of /p/TOKEN/."}
+
+
+class IsParticipant(BasePermission):
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        return isinstance(request.auth, Participant)
+
+
+class BodyTooLarge(exceptions.APIException):
+    status_code = status.HTTP_413_REQUEST_ENTITY_TOO_LARGE
+
+
+class BoundedJSONParser(JSONParser):
+    def parse(self, stream: IO[Any], media_type: Any = None, parser_context: Any = None) -> Any:
+        limit = MAX_BODY_MB * 2**20
+        body = stream.read(limit + 1)
+        if len(body) > limit:
+            raise BodyTooLarge(_("A request may hold %(limit)s MB.") % {"limit": MAX_BODY_MB})
+        try:
+            return json.loads(body)
+        except (ValueError, RecursionError) as error:
+            raise exceptions.ParseError(
+                _("The body is not JSON: %(cause)s") % {"cause": error}
+            ) from None
+
+
+class AlwaysJSON(DefaultContentNegotiation):
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class ParticipantView(APIView):
+    authentication_classes = [BearerToken]
+    permission_classes = [IsParticipant]
+    parser_classes = [BoundedJSONParser]
+    content_negotiation_class = AlwaysJSON
+
+    @property
+    def participant(self) -> Participant:
+        assert isinstance(self.request.auth, Participant)
+        return self.request.auth
+
+    def body(self, shape: type[Serializer]) -> dict[str, Any]:
+        serializer = shape(data=self.request.data)
+        serializer.is_valid(raise_exception=True)
+        return serializer.validated_data
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, exceptions.ValidationError):
+            exc = InvalidFieldsError(dict(_flatten(exc.detail)))
+        if isinstance(exc, Participant.DoesNotExist):
+            # Their row was deleted while the request was on its way.
+            exc = exceptions.AuthenticationFailed(_("This link is no longer valid."))
+        if not isinstance(exc, DomainError):
+            return super().handle_exception(exc)
+        reply: dict[str, Any] = {"detail": storable(str(exc))}
+        if isinstance(exc, InvalidFieldsError):
+            reply["fields"] = {storable(name): storable(why) for name, why in exc.fields.items()}
+        if isinstance(exc, StaleDraftError):
+            reply["draft"] = exc.newer
+        if isinstance(exc, NoSuchGameError):
+            return Response(reply, status.HTTP_404_NOT_FOUND)
+        if isinstance(exc, ConflictError):
+            return Response(reply, status.HTTP_409_CONFLICT)
+        return Response(reply, status.HTTP_400_BAD_REQUEST)
+
+    def finalize_response(
+        self, request: Request, response: HttpResponseBase, *args: Any, **kwargs: Any
+    ) -> Any:
+        # The same address means something else to the next person at this computer.
+        response["Cache-Control"] = "no-store"
+        return super().finalize_response(request, response, *args, **kwargs)
+
+
+def _flatten(detail: object, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
+    if isinstance(detail, Mapping):
+        for key, inner in detail.items():
+            yield from _flatten(inner, path if key == "non_field_errors" else (*path, str(key)))
+    else:
+        causes = detail if isinstance(detail, list) else [detail]
+        yield ".".join(path) or "body", " ".join(map(str, causes))

@@ -1,0 +1,165 @@
+"""The routes by which a participant takes the study."""
+
+from typing import Any, cast
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from survey.domain.participation import access, activity, drafts, order, steps, withdrawal
+from survey.domain.participation.answers import Strength
+from survey.domain.participation.errors import NoSuchGameError
+from survey.models import Game, Participant, Question
+from survey.participant.api import serializers as shapes
+from survey.participant.api.base import ParticipantView
+from survey.participant.payload import viewer_payload
+
+STAGE = OpenApiParameter("stage", str, OpenApiParameter.PATH, enum=Question.Stage.values)
+
+
+def replies(success: type, *refusals: int) -> dict[int, type]:
+    return {200: success} | dict.fromkeys((401, *refusals), shapes.RefusalSerializer)
+
+
+def progress(participant: Participant) -> Response:
+    games = participant.game_count or order.games_per_participant(participant.study)
+    withdrawn = participant.withdrawn_at is not None
+    return Response(
+        {
+            "step": Participant.Step.DONE if withdrawn else participant.step,
+            "position": min(participant.rated_count + 1, games),
+            "games": games,
+            "rated": participant.rated_count,
+            "withdrawn": withdrawn,
+        }
+    )
+
+
+def game_reply(participant: Participant, game: Game, position: int) -> Response:
+    side = participant.study.judged_side
+    return Response(viewer_payload(game) | {"position": position, "judged_side": side})
+
+
+class Progress(ParticipantView):
+    @extend_schema(responses=replies(shapes.ProgressSerializer))
+    def get(self, request: Request) -> Response:
+        """Where the participant has got to."""
+        return progress(self.participant)
+
+
+class Consent(ParticipantView):
+    @extend_schema(
+        request=shapes.ConsentSerializer, responses=replies(shapes.ProgressSerializer, 400, 409)
+    )
+    def put(self, request: Request) -> Response:
+        """Agree to take part. This deals the participant their games."""
+        body = self.body(shapes.ConsentSerializer)
+        steps.give_consent(
+            self.participant, body["may_quote"], body["may_share"], body.get("version")
+        )
+        return progress(self.participant)
+
+
+class Questionnaire(ParticipantView):
+    @extend_schema(parameters=[STAGE], responses=replies(shapes.QuestionnaireSerializer, 409))
+    def get(self, request: Request, stage: str) -> Response:
+        """The questions, in the language that `Accept-Language` asks for."""
+        if self.participant.step == Participant.Step.CONSENT:
+            access.check_admitted(self.participant)
+        questions = self.participant.study.questions.filter(stage=stage)
+        return Response(shapes.QuestionnaireSerializer({"questions": questions}).data)
+
+    @extend_schema(
+        parameters=[STAGE],
+        request=shapes.AnswersSerializer,
+        responses=replies(shapes.ProgressSerializer, 400, 409),
+    )
+    def put(self, request: Request, stage: str) -> Response:
+        """Submit a questionnaire. Optional questions may be left out."""
+        body = self.body(shapes.AnswersSerializer)
+        strength = Strength(**body["strength"]) if body.get("strength") else None
+        steps.submit_answers(self.participant, stage, body["answers"], strength)
+        return progress(self.participant)
+
+
+class Practice(ParticipantView):
+    @extend_schema(responses=replies(shapes.GameSerializer, 404, 409))
+    def get(self, request: Request) -> Response:
+        """The practice game, if the study has one."""
+        access.check_admitted(self.participant)
+        order.check_reached(self.participant, 1)
+        game = order.practice_game(self.participant.study)
+        if game is None:
+            raise NoSuchGameError
+        return game_reply(self.participant, game, 0)
+
+    @extend_schema(request=None, responses=replies(shapes.ProgressSerializer, 409))
+    def put(self, request: Request) -> Response:
+        """Leave the practice game. No rating of it is stored."""
+        steps.finish_practice(self.participant)
+        return progress(self.participant)
+
+
+class OwnGame(ParticipantView):
+    @extend_schema(responses=replies(shapes.GameSerializer, 404, 409))
+    def get(self, request: Request, position: int) -> Response:
+        """The game at this place in the participant's own order, once they have reached it."""
+        return game_reply(self.participant, order.game_at(self.participant, position), position)
+
+
+class Rating(ParticipantView):
+    @extend_schema(
+        request=shapes.RatingSerializer, responses=replies(shapes.ProgressSerializer, 400, 404, 409)
+    )
+    def put(self, request: Request, position: int) -> Response:
+        """Submit a rating, which is final."""
+        body = self.body(shapes.RatingSerializer)
+        judgement = steps.Judgement(
+            body["score"], body["reason"], body["remembered"], body["marked_moves"]
+        )
+        steps.submit_rating(self.participant, position, judgement, _activity(body))
+        return progress(self.participant)
+
+
+class Activity(ParticipantView):
+    @extend_schema(
+        request=shapes.ActivitySerializer,
+        responses=replies(shapes.ProgressSerializer, 400, 404, 409),
+    )
+    def put(self, request: Request, position: int) -> Response:
+        """Report the running totals of one visit to the current game."""
+        body = self.body(shapes.ActivitySerializer)
+        activity.record_activity(self.participant, position, _activity(body))
+        return progress(self.participant)
+
+
+class Draft(ParticipantView):
+    @extend_schema(responses=replies(shapes.DraftStateSerializer))
+    def get(self, request: Request) -> Response:
+        """The current page, and what has been typed on it."""
+        participant = self.participant
+        return Response({"page": drafts.current_page(participant), "draft": participant.draft})
+
+    @extend_schema(
+        request=shapes.NewDraftSerializer, responses=replies(shapes.ProgressSerializer, 400, 409)
+    )
+    def put(self, request: Request) -> Response:
+        """Save a draft. If another visit has saved a newer one, the 409 carries it as `draft`."""
+        body = self.body(shapes.NewDraftSerializer)
+        based_on = body.pop("based_on")
+        drafts.save_draft(self.participant, cast(drafts.Draft, body), based_on)
+        return progress(self.participant)
+
+
+class Withdrawal(ParticipantView):
+    @extend_schema(request=None, responses=replies(shapes.ProgressSerializer))
+    def put(self, request: Request) -> Response:
+        """Withdraw, and erase every answer for good. Works after the study has closed too."""
+        withdrawal.withdraw(self.participant)
+        return progress(self.participant)
+
+
+def _activity(body: dict[str, Any]) -> activity.Activity:
+    return activity.Activity(
+        body.get("visit", ""), body.get("active_seconds"), body.get("furthest_move")
+    )

@@ -1,0 +1,84 @@
+"""Words that the pages work out, or hand to their scripts."""
+
+from typing import Any
+
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from survey.domain.participation.answers import STRENGTHS
+from survey.models import Participant
+
+# An estimate: two hours for twenty games.
+MINUTES_A_GAME = 6
+KANJI_RANKS = "初二三四五六七八九十"
+
+
+def duration(games: int) -> str:
+    minutes = games * MINUTES_A_GAME
+    if minutes < 90:
+        return _("about %(minutes)s minutes") % {"minutes": max(5, 5 * round(minutes / 5))}
+    return _("about %(hours)s hours") % {"hours": f"{round(minutes / 30) / 2:g}"}
+
+
+def scores() -> dict[int, str]:
+    return {
+        5: _("Definitely human"),
+        4: _("Probably human"),
+        3: _("Cannot say"),
+        2: _("Probably computer"),
+        1: _("Definitely computer"),
+    }
+
+
+def strength_scales() -> list[dict[str, Any]]:
+    """Each scale, with its ranks from the top down; a rating has none to choose from."""
+    names = {
+        Participant.Scale.CLUB24: _("Rating at Shogi Club 24"),
+        Participant.Scale.WARS: _("Rank at Shogi Wars"),
+        Participant.Scale.AMATEUR_DAN: _("Amateur dan or kyu"),
+        Participant.Scale.PROFESSIONAL: _("Professional dan or kyu"),
+    }
+    return [
+        {
+            "key": scale.value,
+            "name": name,
+            "ranks": []
+            if scale == Participant.Scale.CLUB24
+            else [(value, _rank(value)) for value in reversed(STRENGTHS[scale])],
+        }
+        for scale, name in names.items()
+    ]
+
+
+def _rank(value: int) -> str:
+    if value < 1:
+        return _("%(number)s kyu") % {"number": 1 - value}
+    number = KANJI_RANKS[value - 1] if get_language() == "ja" else value
+    return _("%(number)s dan") % {"number": number}
+
+
+def for_scripts() -> dict[str, str]:
+    return {
+        "saving": _("Saving…"),
+        "saved": _("Draft saved"),
+        "unsaved": _("No connection: draft not sent yet. Retrying…"),
+        "sending": _("Sending…"),
+        "retrying": _(
+            "Your answer has not reached us yet. We keep trying: please leave this page open."
+        ),
+        "loadRetrying": _("The game could not be loaded. Retrying…"),
+        "refused": _("The server refused this. Please reload the page."),
+        "movedOn": _("You have gone on in another window or on another device."),
+        "required": _("Please answer this question."),
+        "mustAgree": _("To take part, you need to agree."),
+        "mustConfirm": _("Tick the box to confirm."),
+        "strengthMissing": _("Give your rating or rank, or choose “Not given”."),
+        "tooLongToSave": _("This is too long to save as a draft. Please shorten it."),
+        "notANumber": _("Enter a number."),
+        "tooLong": _("This is {length} characters long. Please shorten it to {limit}."),
+        "citation": _("move {number} {move}"),
+        "cite": _("Insert “{citation}”"),
+        "citeNothing": _("Insert the current move"),
+        "unmark": _("Remove the mark from {citation}"),
+        "copied": _("Copied"),
+    }

@@ -1,0 +1,80 @@
+"""What all participant pages share: their language, their headers and their frame."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from survey.domain.wording import in_language
+from survey.models import Study
+
+View = Callable[..., HttpResponse]
+
+
+def participant_page(*methods: str) -> Callable[[View], View]:
+    """Honour and remember `?lang=`, and keep the page out of caches, referrers and search."""
+
+    def decorate(view: View) -> View:
+        @never_cache
+        @require_http_methods(list(methods))
+        @wraps(view)
+        def page(request: HttpRequest, token: str) -> HttpResponse:
+            language = request.GET.get("lang", "")
+            chosen = language in dict(settings.LANGUAGES)
+            if chosen:
+                translation.activate(language)
+            response = view(request, token)
+            if chosen:
+                response.set_cookie(
+                    settings.LANGUAGE_COOKIE_NAME,
+                    language,
+                    max_age=settings.LANGUAGE_COOKIE_AGE,
+                    secure=settings.LANGUAGE_COOKIE_SECURE,
+                    samesite="Lax",
+                )
+            response["Referrer-Policy"] = "no-referrer"
+            response["X-Robots-Tag"] = "noindex"
+            return response
+
+        return page
+
+    return decorate
+
+
+def render_page(
+    request: HttpRequest,
+    name: str,
+    study: Study | None,
+    context: dict[str, Any] | None = None,
+    status: int = 200,
+) -> HttpResponse:
+    """Templates get plain values, never the study or a game, so they have nothing to leak."""
+    frame = {"study_title": in_language(study.title), "contact": study.contact} if study else {}
+    return render(request, f"participant/{name}.html", frame | (context or {}), status=status)
+
+
+def message_page(
+    request: HttpRequest,
+    title: str,
+    message: str,
+    study: Study | None = None,
+    context: dict[str, Any] | None = None,
+    status: int = 200,
+) -> HttpResponse:
+    words = {"title": title, "message": message}
+    return render_page(request, "message", study, words | (context or {}), status)
+
+
+def unknown_link(request: HttpRequest) -> HttpResponse:
+    message = _(
+        "It may have been cut short when it was copied, or replaced by a new one. "
+        "Please ask the person who sent it."
+    )
+    return message_page(request, _("This link does not work"), message, status=404)

@@ -1,0 +1,28 @@
+from django.urls import include, path, re_path
+from drf_spectacular.views import SpectacularJSONAPIView
+
+from survey.participant import joining, pages
+from survey.participant.api import legal_moves, views
+
+app_name = "participant"
+
+api = [
+    path("progress", views.Progress.as_view()),
+    path("consent", views.Consent.as_view()),
+    re_path(r"^questionnaires/(?P<stage>pre|post)$", views.Questionnaire.as_view()),
+    path("practice", views.Practice.as_view()),
+    path("games/<int:position>", views.OwnGame.as_view()),
+    path("games/<int:position>/rating", views.Rating.as_view()),
+    path("games/<int:position>/activity", views.Activity.as_view()),
+    path("draft", views.Draft.as_view()),
+    path("withdrawal", views.Withdrawal.as_view()),
+    path("legal-moves", legal_moves.LegalMoves.as_view()),
+    path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
+]
+
+urlpatterns = [
+    path("api/v1/", include(api)),
+    path("p/<str:token>/", pages.home, name="home"),
+    path("p/<str:token>/withdraw/", pages.withdraw, name="withdraw"),
+    path("join/<str:token>/", joining.join, name="join"),
+]
