@@ -35,6 +35,21 @@ SECTIONS = (
     ),
 )
 
+SUBTABS = {
+    "design": (
+        ("design", _("Conditions")),
+        ("design_groups", _("Groups of raters")),
+        ("design_wording", _("Information and consent")),
+        ("design_questions", _("Questions")),
+        ("design_analysis", _("Plan of analysis")),
+    ),
+    "participants": (
+        ("participants", _("Everyone")),
+        ("invite", _("Personal links")),
+        ("open_link", _("Open link")),
+    ),
+}
+
 
 def tab_urls(study: Study) -> dict[str, str]:
     urls = {}

@@ -57,6 +57,11 @@ def design_hash(design: dict[str, Any]) -> str:
     return hashlib.sha256(design_file(design)).hexdigest()
 
 
+def is_as_frozen(study: Study) -> bool:
+    """False if someone has gone round the dashboard and altered the database."""
+    return design_hash(describe_design(study)) == study.design_hash
+
+
 def _game(game: Game) -> dict[str, str]:
     return {
         "game": game.label,

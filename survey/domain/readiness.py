@@ -3,6 +3,7 @@
 from django.db.models import Count, Q, QuerySet
 from django.utils.translation import gettext as _
 
+from survey.domain.jobs import changing_games
 from survey.models import HUMAN, Game, Study
 
 
@@ -30,6 +31,8 @@ def obstacles(study: Study) -> list[str]:
             )
     if study.games.filter(role=Game.Role.RATED, condition=None).exists():
         found.append(_("Some games are to be rated but belong to no condition."))
+    if changing_games(study):
+        found.append(_("A job is still adding games. Wait for it, or cancel it."))
     if not study.groups.exists():
         found.append(_("A study needs at least one group of raters."))
     return found

@@ -29,6 +29,9 @@ class LogEntry(models.Model):
         OWNER_REMOVED = "owner_removed", _("Removed an owner")
         CODER_ADDED = "coder_added", _("Added a coder")
         CODER_REMOVED = "coder_removed", _("Removed a coder")
+        CODEBOOK_CHANGED = "codebook_changed", _("Changed the codebook")
+        SUGGESTIONS_SHOWN = "suggestions_shown", _("Showed suggestions to coders")
+        SUGGESTIONS_HIDDEN = "suggestions_hidden", _("Hid suggestions from coders")
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="log")
     # A name and not a key, so that the entry outlives the account. Empty when nobody was logged in.

@@ -1,11 +1,14 @@
 """What the dashboard's shared templates need."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 from django import template
 from django.core.paginator import Page
+from django.urls import reverse
+from django.utils.html import format_html
 
-from survey.dashboard.navigation import SECTIONS, current_tab_url, tab_urls
+from survey.dashboard.navigation import SECTIONS, SUBTABS, current_tab_url, tab_urls
 from survey.domain.wording import in_language
 from survey.models import Study
 
@@ -21,6 +24,26 @@ def study_navigation(study: Study, path: str) -> dict[str, Any]:
         for title, tabs in SECTIONS
     ]
     return {"sections": sections, "current": current_tab_url(study, path)}
+
+
+@register.inclusion_tag("dashboard/_subtabs.html")
+def subtabs(study: Study, path: str, tab: str) -> dict[str, Any]:
+    urls = [reverse(f"dashboard:{name}", args=[study.slug]) for name, _label in SUBTABS[tab]]
+    return {
+        "tabs": [(label, url) for (_name, label), url in zip(SUBTABS[tab], urls, strict=True)],
+        "current": max(filter(path.startswith, urls), key=len, default=""),
+    }
+
+
+@register.filter
+def moment(time: datetime | None) -> str:
+    """In UTC, which dashboard.js turns into the reader's own time."""
+    if time is None:
+        return "—"
+    utc = time.astimezone(UTC)
+    return format_html(
+        '<time datetime="{}">{}</time>', f"{utc:%Y-%m-%dT%H:%M:%SZ}", f"{utc:%Y-%m-%d %H:%M} UTC"
+    )
 
 
 @register.filter

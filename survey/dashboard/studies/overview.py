@@ -1,12 +1,43 @@
-"""A study's first page."""
+"""A study's first page, its log, and trying it as a participant."""
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
 from survey.dashboard.access import owner_view
+from survey.dashboard.paging import paginate
+from survey.dashboard.studies.next_step import next_step
+from survey.domain.participation.order import games_per_participant
+from survey.domain.progress import progress_of
+from survey.domain.quality import flags_by_participant
+from survey.domain.recruiting import participants_of, start_preview
 from survey.models import Study
+
+RECENT_ENTRIES = 5
 
 
 @owner_view
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
-    return render(request, "dashboard/study.html", {"study": study})
+    [progress] = progress_of([study])
+    counted = participants_of(study).filter(exclusion_reason="")
+    context = {
+        "study": study,
+        "progress": progress,
+        "next": next_step(progress),
+        "flagged": counted.filter(pk__in=flags_by_participant(study)).count(),
+        "games_each": games_per_participant(study),
+        "entries": study.log.all()[:RECENT_ENTRIES],
+    }
+    return render(request, "dashboard/studies/overview.html", context)
+
+
+@owner_view
+def log(request: HttpRequest, study: Study) -> HttpResponse:
+    page = paginate(request, study.log.all())
+    return render(request, "dashboard/studies/log.html", {"study": study, "page": page})
+
+
+@owner_view
+@require_POST
+def preview(request: HttpRequest, study: Study) -> HttpResponse:
+    return redirect("participant:home", start_preview(study).token)

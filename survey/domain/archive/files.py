@@ -19,7 +19,7 @@ from survey.domain.archive.checking import checked_row
 from survey.domain.archive.dumping import Row, dump_study
 from survey.domain.archive.tables import STUDY, TABLES, Table
 from survey.domain.errors import DomainError
-from survey.domain.freezing import describe_design, design_hash
+from survey.domain.freezing import design_hash
 from survey.domain.studies import free_slug
 from survey.models import LogEntry, Study
 
@@ -82,11 +82,8 @@ def _import(archive: zipfile.ZipFile, owner: User) -> Study:
             if table.name in manifest["rows"]:
                 _import_table(builder, table, folder, manifest["rows"][table.name])
         study = builder.study
-        if not study.is_draft and not (
-            study.frozen_design == describe_design(study)
-            and study.design_hash == design_hash(study.frozen_design)
-        ):
-            raise DomainError(_("The design is not the one that was frozen when the study opened."))
+        if study.frozen_design and design_hash(study.frozen_design) != study.design_hash:
+            raise DomainError(_("The frozen design does not match its hash."))
         return builder.finish(free_slug(str(manifest.get("slug", ""))), owner)
 
 

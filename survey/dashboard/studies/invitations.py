@@ -1,0 +1,169 @@
+"""Making personal links, and the open one."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.validators import URLValidator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from survey.dashboard.access import owner_view
+from survey.dashboard.studies.participants import link_of
+from survey.dashboard.studies.submitting import posted, refusal_shown_on
+from survey.domain import log, recruiting, roster
+from survey.domain.wording import in_language
+from survey.models import LogEntry, Participant, RaterGroup, Study
+from survey.site.links import absolute_url
+
+LARGEST_ROSTER_MB = 5
+
+
+class GroupField(forms.ModelChoiceField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(
+            RaterGroup.objects.none(), to_field_name="key", label=_("Group"), **options
+        )
+
+    def label_from_instance(self, obj: RaterGroup) -> str:
+        return in_language(obj.label)
+
+
+class FormWithGroup(forms.Form):
+    def __init__(self, study: Study, **options: Any) -> None:
+        super().__init__(**options)
+        field = self.fields["group"]
+        assert isinstance(field, GroupField)
+        field.queryset = study.groups.all()
+
+
+class InviteForm(FormWithGroup):
+    group = GroupField(empty_label=None)
+    name = forms.CharField(
+        label=_("Name"),
+        required=False,
+        max_length=roster.LONGEST_NAME,
+        help_text=_("Optional, and for your eyes only: it is in no export or archive."),
+    )
+    count = forms.IntegerField(
+        label=_("Number of links"), initial=1, min_value=1, max_value=recruiting.MOST_INVITATIONS
+    )
+
+
+class RosterForm(FormWithGroup):
+    prefix = "roster"
+
+    file = forms.FileField(
+        label=_("Roster"),
+        help_text=_("CSV or xlsx, with the columns “name” (or “email”, or both) and “group”."),
+        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"}),
+    )
+    group = GroupField(
+        required=False,
+        empty_label=_("As the roster says"),
+        help_text=_("Choose one if the roster has no column for the group."),
+    )
+
+    def clean_file(self) -> Any:
+        if self.cleaned_data["file"].size > LARGEST_ROSTER_MB * 2**20:
+            raise forms.ValidationError(_("A roster may be at most %d MB.") % LARGEST_ROSTER_MB)
+        return self.cleaned_data["file"]
+
+
+class OpenLinkForm(forms.Form):
+    open_link_enabled = forms.BooleanField(
+        label=_("Let anyone with the open link take part"), required=False
+    )
+    completion_url = forms.URLField(
+        label=_("Completion URL"),
+        required=False,
+        max_length=500,
+        assume_scheme="https",
+        validators=[URLValidator(["http", "https"])],
+        help_text=_("Where participants go after the last page, such as Prolific's address."),
+    )
+
+
+@owner_view
+def invite(request: HttpRequest, study: Study) -> HttpResponse:
+    form = InviteForm(study, **posted(request, "invite"))
+    if form.is_valid():
+        with refusal_shown_on(form):
+            invitation = recruiting.Invitation(
+                form.cleaned_data["group"], form.cleaned_data["name"]
+            )
+            invitations = [invitation] * form.cleaned_data["count"]
+            return _invited(request, study, recruiting.invite(study, invitations, request.user))
+    roster_form = RosterForm(study, **posted(request, "roster"))
+    if roster_form.is_valid():
+        with refusal_shown_on(roster_form):
+            file, group = roster_form.cleaned_data["file"], roster_form.cleaned_data["group"]
+            result = roster.invite_roster(study, file.read(), file.name, group, request.user)
+            if result.known:
+                messages.info(request, _("People who had a link already: %d.") % len(result.known))
+            return _invited(request, study, result.invited)
+    context = {"study": study, "form": form, "roster_form": roster_form}
+    return render(request, "dashboard/studies/invite.html", context)
+
+
+def _invited(request: HttpRequest, study: Study, invited: list[Participant]) -> HttpResponse:
+    messages.success(request, _("New links: %d.") % len(invited))
+    if len(invited) == 1:
+        return redirect("dashboard:participant", study.slug, invited[0].number)
+    return redirect("dashboard:participants", study.slug)
+
+
+@owner_view
+@require_POST
+def links(request: HttpRequest, study: Study) -> HttpResponse:
+    """The working links as CSV, for a mail merge."""
+    from survey.tables import csv_bytes
+
+    rows = [
+        (each.label, each.invitation_name, each.group.key, link)
+        for each in recruiting.participants_of(study).select_related("group").defer("draft")
+        if (link := link_of(each, request))
+    ]
+    content = csv_bytes(("participant", "name", "group", "link"), rows)
+    log.record(study, request.user, LogEntry.Action.EXPORTED, "personal links")
+    disposition = content_disposition_header(True, f"{study.slug}-links.csv")
+    return HttpResponse(
+        content,
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": disposition},
+    )
+
+
+@owner_view
+def open_link(request: HttpRequest, study: Study) -> HttpResponse:
+    initial = {name: getattr(study, name) for name in OpenLinkForm.base_fields}
+    form = OpenLinkForm(initial=initial, **posted(request))
+    if form.is_valid():
+        with refusal_shown_on(form):
+            enabled, url = (
+                form.cleaned_data["open_link_enabled"],
+                form.cleaned_data["completion_url"],
+            )
+            recruiting.set_open_link(study, enabled, url, request.user)
+            messages.success(request, _("The settings were saved."))
+            return redirect(request.path)
+    link = absolute_url(reverse("participant:join", args=[study.open_token]), request)
+    context = {
+        "study": study,
+        "form": form,
+        "link": link,
+        "prolific_link": link + "?PROLIFIC_PID={{%PROLIFIC_PID%}}",
+    }
+    return render(request, "dashboard/studies/open_link.html", context)
+
+
+@owner_view
+@require_POST
+def reissue(request: HttpRequest, study: Study) -> HttpResponse:
+    recruiting.reissue_open_link(study, request.user)
+    messages.success(request, _("Here is the new link. The old one no longer works."))
+    return redirect("dashboard:open_link", study.slug)

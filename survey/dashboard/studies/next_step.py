@@ -1,0 +1,57 @@
+"""The one thing that a study's owner should do next."""
+
+from dataclasses import dataclass
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from survey.domain.progress import Progress, Status
+from survey.domain.wording import in_language
+from survey.models import Study
+
+
+@dataclass(frozen=True)
+class NextStep:
+    why: str
+    action: str
+    url: str
+
+
+def next_step(progress: Progress) -> NextStep:
+    study, overall = progress.study, progress.overall
+
+    def step(why: str, action: str, route: str, **query: str) -> NextStep:
+        return NextStep(why, action, reverse(f"dashboard:{route}", args=[study.slug], query=query))
+
+    if study.is_draft:
+        if short := progress.short_of_games:
+            why = _("More games are needed for: %s.") % ", ".join(each.key for each in short)
+            return step(why, _("Choose games"), "games")
+        return step(_("Every condition has its games."), _("Check and open"), "opening")
+    if study.simulated:
+        return step(
+            _("The charts are filled with made-up answers."), _("See the results"), "results"
+        )
+    if study.state == Study.State.CLOSED:
+        if overall.ratings:
+            return step(_("The answers are in."), _("See the results"), "results")
+        return step(_("The study closed before anyone rated a game."), _("Reopen"), "opening")
+    if not overall.people:
+        return step(_("Nobody has a link yet."), _("Invite participants"), "invite")
+    if progress.recruited:
+        return step(_("Every group has its planned raters."), _("Close the study"), "opening")
+    if stalled := overall.statuses[Status.STALLED]:
+        return step(
+            _("Stalled participants: %d.") % stalled,
+            _("See who has stalled"),
+            "participants",
+            show="stalled",
+        )
+    for group, tally in progress.groups.items():
+        hoped_for = tally.usable + tally.statuses[Status.INVITED] + tally.statuses[Status.ACTIVE]
+        if hoped_for < tally.planned:
+            why = _("The group “%s” has fewer people than planned.") % in_language(group.label)
+            return step(why, _("Invite participants"), "invite")
+    return step(
+        _("Waiting for participants to finish."), _("Follow their progress"), "participants"
+    )

@@ -1,0 +1,80 @@
+"""Opening a study, which freezes its design, and closing it."""
+
+import io
+
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from survey.dashboard.access import owner_view
+from survey.domain import freezing, readiness, studies
+from survey.domain.blinding import blinding_warnings
+from survey.domain.progress import Status, progress_of
+from survey.models import Study
+
+
+@owner_view
+def page(request: HttpRequest, study: Study) -> HttpResponse:
+    return _before_opening(request, study) if study.is_draft else _after_opening(request, study)
+
+
+def _before_opening(request: HttpRequest, study: Study) -> HttpResponse:
+    # Imported here because SciPy is slow to load, and participants' requests never need it.
+    from survey.domain.power import outlook
+
+    context = {
+        "study": study,
+        "obstacles": readiness.obstacles(study),
+        "cautions": readiness.cautions(study),
+        "blinding": blinding_warnings(study),
+        "outlook": outlook(study),
+        "conditions": readiness.conditions_with_counts(study),
+        "hash": freezing.design_hash(freezing.describe_design(study)),
+    }
+    return render(request, "dashboard/studies/opening.html", context)
+
+
+def _after_opening(request: HttpRequest, study: Study) -> HttpResponse:
+    [progress] = progress_of([study])
+    statuses = progress.overall.statuses
+    context = {
+        "study": study,
+        "conditions": readiness.conditions_with_counts(study),
+        "intact": freezing.is_as_frozen(study),
+        "unfinished": statuses[Status.ACTIVE] + statuses[Status.STALLED],
+    }
+    return render(request, "dashboard/studies/opened.html", context)
+
+
+@owner_view
+@require_POST
+def open_study(request: HttpRequest, study: Study) -> HttpResponse:
+    studies.open_study(study, request.user, expected_hash=request.POST.get("hash", ""))
+    messages.success(request, _("The study is open, and its design is frozen."))
+    return redirect("dashboard:study", study.slug)
+
+
+@owner_view
+@require_POST
+def close_study(request: HttpRequest, study: Study) -> HttpResponse:
+    studies.close_study(study, request.user)
+    messages.success(request, _("The study is closed."))
+    return redirect("dashboard:study", study.slug)
+
+
+@owner_view
+@require_POST
+def reopen_study(request: HttpRequest, study: Study) -> HttpResponse:
+    studies.reopen_study(study, request.user)
+    messages.success(request, _("The study is open again."))
+    return redirect("dashboard:study", study.slug)
+
+
+@owner_view
+def frozen_design(request: HttpRequest, study: Study) -> FileResponse:
+    if study.frozen_design is None:
+        raise Http404
+    content = io.BytesIO(freezing.design_file(study.frozen_design))
+    return FileResponse(content, as_attachment=True, filename=f"{study.slug}-design.json")

@@ -1,0 +1,169 @@
+"""Who takes part, how far each has got, and what may be done about one of them."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from survey.dashboard.access import owner_view
+from survey.dashboard.paging import paginate
+from survey.domain import quality, recruiting
+from survey.domain.participation.text import clean_text
+from survey.domain.progress import Status, with_status
+from survey.domain.wording import in_language
+from survey.models import Answer, Participant, Rating, Study
+from survey.site.links import absolute_url
+
+Flags = dict[int, list[quality.Flag]]
+
+
+class FilterForm(forms.Form):
+    search = forms.CharField(label=_("Search"), required=False, widget=forms.SearchInput)
+    show = forms.ChoiceField(
+        label=_("Show"),
+        required=False,
+        choices=[
+            ("", _("Everyone")),
+            *Status.choices,
+            ("flagged", _("Flagged")),
+            ("excluded", _("Excluded")),
+        ],
+    )
+    group = forms.ChoiceField(label=_("Group"), required=False)
+
+    def __init__(self, study: Study, **options: Any) -> None:
+        super().__init__(**options)
+        field = self.fields["group"]
+        assert isinstance(field, forms.ChoiceField)
+        groups = [(group.key, in_language(group.label)) for group in study.groups.all()]
+        field.choices = [("", _("All groups")), *groups]
+
+    def narrow(self, people: QuerySet, flags: Flags) -> QuerySet:
+        """By each field that is valid."""
+        self.full_clean()
+        if text := self.cleaned_data.get("search"):
+            matches = Q(invitation_name__icontains=text) | Q(external_id__icontains=text)
+            if label := re.fullmatch(r"[pP]?([0-9]{1,9})", text):
+                matches |= Q(number=int(label[1]))
+            people = people.filter(matches)
+        if group := self.cleaned_data.get("group"):
+            people = people.filter(group__key=group)
+        match self.cleaned_data.get("show"):
+            case "flagged":
+                return people.filter(pk__in=flags)
+            case "excluded":
+                return people.exclude(exclusion_reason="")
+            case status if status:
+                return people.filter(status=status)
+        return people
+
+
+def link_of(participant: Participant, request: HttpRequest) -> str:
+    """Empty if it no longer leads anywhere."""
+    if participant.revoked or participant.withdrawn_at:
+        return ""
+    return absolute_url(reverse("participant:home", args=[participant.token]), request)
+
+
+@owner_view
+def listing(request: HttpRequest, study: Study) -> HttpResponse:
+    form = FilterForm(study, data=request.GET)
+    flags = quality.flags_by_participant(study)
+    page = paginate(request, form.narrow(_people(study), flags))
+    context = {
+        "study": study,
+        "form": form,
+        "page": page,
+        "rows": [_row(request, participant, flags) for participant in page],
+        "anyone": recruiting.participants_of(study).exists(),
+    }
+    return render(request, "dashboard/studies/participants.html", context)
+
+
+@owner_view
+def detail(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    participant = _find(study, number)
+    ratings = (
+        Rating.objects.filter(assignment__participant=participant)
+        .select_related("assignment__game__condition")
+        .defer("assignment__game__moves", "assignment__game__notation")
+        .order_by("assignment__position")
+    )
+    answers = participant.answers.select_related("question").order_by("question__order")
+    context = {
+        "study": study,
+        "page": paginate(request, ratings),
+        "answers": [(answer.question, _in_words(answer)) for answer in answers],
+        **_row(request, participant, quality.flags_by_participant(study)),
+    }
+    return render(request, "dashboard/studies/participant.html", context)
+
+
+@owner_view
+@require_POST
+def revoke(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    recruiting.revoke(_find(study, number), request.user)
+    messages.success(request, _("The link no longer works. The answers stay."))
+    return redirect("dashboard:participant", study.slug, number)
+
+
+@owner_view
+@require_POST
+def reissue(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    recruiting.reissue(_find(study, number), request.user)
+    messages.success(request, _("Here is the new link. The old one no longer works."))
+    return redirect("dashboard:participant", study.slug, number)
+
+
+@owner_view
+@require_POST
+def exclude(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    quality.exclude(_find(study, number), clean_text(request.POST.get("reason", "")), request.user)
+    messages.success(request, _("The participant is left out of the results."))
+    return redirect("dashboard:participant", study.slug, number)
+
+
+@owner_view
+@require_POST
+def include(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    quality.include(_find(study, number), request.user)
+    messages.success(request, _("The participant counts in the results again."))
+    return redirect("dashboard:participant", study.slug, number)
+
+
+@owner_view
+@require_POST
+def erase(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    quality.erase(_find(study, number), request.user)
+    messages.success(request, _("The participant's answers were erased."))
+    return redirect("dashboard:participant", study.slug, number)
+
+
+def _people(study: Study) -> QuerySet:
+    return with_status(recruiting.participants_of(study).select_related("group").defer("draft"))
+
+
+def _find(study: Study, number: int) -> Participant:
+    return get_object_or_404(_people(study), number=number)
+
+
+def _row(request: HttpRequest, participant: Participant, flags: Flags) -> dict[str, Any]:
+    return {
+        "participant": participant,
+        "status": Status(participant.status),  # type: ignore[attr-defined]
+        "flags": flags.get(participant.pk, []),
+        "link": link_of(participant, request),
+    }
+
+
+def _in_words(answer: Answer) -> str:
+    labels = {choice["key"]: in_language(choice["label"]) for choice in answer.question.choices}
+    values = answer.value if isinstance(answer.value, list) else [answer.value]
+    return "; ".join(labels.get(str(value), str(value)) for value in values)

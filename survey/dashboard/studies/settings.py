@@ -1,0 +1,125 @@
+"""A study's name and owners, and copying, archiving or deleting it."""
+
+import tempfile
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from survey.dashboard.access import owner_view, researcher_of
+from survey.domain import accounts, studies
+from survey.domain.archive.files import export_archive
+from survey.domain.errors import ConflictError, DomainError
+from survey.models import Study
+
+
+class NameForm(forms.Form):
+    name = forms.CharField(label=_("Name"), max_length=200)
+
+
+class CloneForm(forms.Form):
+    prefix = "clone"
+    name = forms.CharField(label=_("Name of the copy"), max_length=200)
+
+
+class OwnerForm(forms.Form):
+    username = forms.CharField(
+        label=_("Username"),
+        max_length=150,
+        help_text=_("If there is no such account, it is made, and its password is shown once."),
+    )
+
+
+@owner_view
+def page(request: HttpRequest, study: Study) -> HttpResponse:
+    return _page(request, study)
+
+
+@owner_view
+@require_POST
+def rename(request: HttpRequest, study: Study) -> HttpResponse:
+    form = NameForm(request.POST)
+    if not form.is_valid():
+        return _page(request, study, name_form=form)
+    studies.rename_study(study, form.cleaned_data["name"])
+    messages.success(request, _("The settings were saved."))
+    return redirect("dashboard:settings", study.slug)
+
+
+@owner_view
+@require_POST
+def add_owner(request: HttpRequest, study: Study) -> HttpResponse:
+    form = OwnerForm(request.POST)
+    if not form.is_valid():
+        return _page(request, study, owner_form=form)
+    owner, password = accounts.add_owner(study, form.cleaned_data["username"], request.user)
+    messages.success(request, _("“%s” now owns this study too.") % owner.username)
+    if password:
+        # Not as a message, which would leave it in a cookie.
+        return _page(request, study, new_owner=owner, password=password)
+    return redirect("dashboard:settings", study.slug)
+
+
+@owner_view
+@require_POST
+def remove_owner(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
+    owner = get_object_or_404(study.owners, pk=pk)
+    accounts.remove_owner(study, owner, request.user)
+    messages.success(request, _("“%s” no longer owns the study.") % owner.username)
+    if owner == request.user:
+        return redirect("dashboard:home")
+    return redirect("dashboard:settings", study.slug)
+
+
+@owner_view
+@require_POST
+def clone(request: HttpRequest, study: Study) -> HttpResponse:
+    form = CloneForm(request.POST)
+    if not form.is_valid():
+        return _page(request, study, clone_form=form)
+    name = form.cleaned_data["name"]
+    copy = studies.clone_study(study, studies.free_slug(study.slug), name, researcher_of(request))
+    messages.success(request, _("This is the copy: a draft with the same design and games."))
+    return redirect("dashboard:study", copy.slug)
+
+
+@owner_view
+@require_POST
+def archive(request: HttpRequest, study: Study) -> FileResponse:
+    responses = "responses" in request.POST
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    export_archive(study, file, responses, request.user)
+    file.seek(0)
+    words = [
+        study.slug,
+        "simulated" * study.simulated,
+        "archive" if responses else "design-archive",
+    ]
+    return FileResponse(file, as_attachment=True, filename="-".join(filter(None, words)) + ".zip")
+
+
+@owner_view
+@require_POST
+def delete(request: HttpRequest, study: Study) -> HttpResponse:
+    if study.is_open and not study.simulated:
+        raise ConflictError(_("Close the study before you delete it."))
+    if request.POST.get("slug", "").strip() != study.slug:
+        raise DomainError(_("Nothing was deleted: type the study's short name exactly."))
+    studies.delete_study(study)
+    messages.success(request, _("“%s” was deleted.") % study.name)
+    return redirect("dashboard:home")
+
+
+def _page(request: HttpRequest, study: Study, **context: Any) -> HttpResponse:
+    defaults = {
+        "study": study,
+        "owners": study.owners.order_by("username"),
+        "name_form": NameForm(initial={"name": study.name}),
+        "owner_form": OwnerForm(),
+        "clone_form": CloneForm(initial={"name": _("Copy of %.180s") % study.name}),
+    }
+    return render(request, "dashboard/studies/settings.html", defaults | context)
