@@ -2,9 +2,9 @@
 
 from engine.records.errors import RecordError
 from engine.records.notation import japanese_notation, western_notation
-from engine.records.reading import read_bytes, read_records
+from engine.records.reading import read_bytes, read_records, read_stream
 from engine.records.record import START_SFEN, Contestant, Record
-from engine.records.writing import write_record
+from engine.records.writing import write_record, write_records
 
 __all__ = [
     "START_SFEN",
@@ -14,6 +14,8 @@ __all__ = [
     "japanese_notation",
     "read_bytes",
     "read_records",
+    "read_stream",
     "western_notation",
     "write_record",
+    "write_records",
 ]

@@ -24,10 +24,8 @@ def decode_text(data: bytes, name: str = "") -> str:
 
     Reads UTF-8, UTF-16, cp932, EUC-JP and Windows-1252. Anything else raises `RecordError`.
     """
-    if wide := _wide_encoding(data):
-        text = _decoded(data, wide)
-    else:
-        text = _decoded_narrow(data)
+    wide = _wide_encoding(data)
+    text = _decoded(data, wide) if wide else _decoded_narrow(data)
     if text is None:
         cause = "the text is not in UTF-8, UTF-16, Shift_JIS or EUC-JP; save it as UTF-8"
         raise UnreadableFileError(cause, source=name)

@@ -11,7 +11,9 @@ from engine.records.record import START_SFEN, Side
 HAND = "*"
 
 
-class WrittenMove(NamedTuple):
+# Readers cache these, so comparing by identity is enough, and is much the faster.
+@dataclass(frozen=True, slots=True, eq=False)
+class WrittenMove:
     """All that some format says about a move. None is what this one leaves unsaid."""
 
     text: str
@@ -50,10 +52,10 @@ class Draft:
 
 
 class Passage(NamedTuple):
-    """The lines of one game within a file."""
+    """The text of one game within a file."""
 
     first_line: int
-    lines: list[str]
+    text: str
 
 
 def check_length(first_line: int, lines: int, characters: int) -> None:

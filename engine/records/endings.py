@@ -46,6 +46,26 @@ CSA_VERDICTS = {
     "MATTA": INTERRUPTED,
     "ERROR": INTERRUPTED,
     "FUZUMI": Verdict(None),
+    # From here on the words are Shogi Wars', and those of the scripts that save its games.
+    "TIMEOUT": OUT_OF_TIME,
+    "DRAW_SENNICHI": REPETITION,
+    "DRAW_PLY_LIMIT": IMPASSE,
+    "DRAW_INVALID": INTERRUPTED,
+}
+_WARS_WINNERS: dict[str, Side] = {"SENTE": "b", "GOTE": "w"}
+_WARS_ENDINGS: dict[str, Ending] = {
+    "TORYO": "resign",
+    "CHECKMATE": "mate",
+    "TIMEOUT": "timeout",
+    "DISCONNECT": "interrupt",
+    "OUTE_SENNICHI": "foul",
+    "ENTERINGKING": "declaration",
+    "TRY": "declaration",
+}
+CSA_VERDICTS |= {
+    f"{name}_WIN_{cause}": Verdict(ending, side)
+    for name, side in _WARS_WINNERS.items()
+    for cause, ending in _WARS_ENDINGS.items()
 }
 KIF_VERDICTS = {
     "投了": RESIGNED,

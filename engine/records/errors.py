@@ -21,8 +21,9 @@ class RecordError(EngineError):
         place = ", ".join(filter(None, [self.source, self.line and f"line {self.line}"]))
         return f"{place}: {self.cause}" if place else self.cause
 
-    def __reduce__(self) -> tuple[type, tuple[str, int | None, str]]:
-        return type(self), (self.cause, self.line, self.source)
+    def at(self, source: str, line: int | None = None) -> "RecordError":
+        """The same error with its place, and without the traceback that would hold the file."""
+        return type(self)(self.cause, self.line or line, source)
 
 
 class NotARecordError(RecordError):

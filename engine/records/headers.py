@@ -5,6 +5,7 @@ A record keeps the standard headers under their CSA names, and any other as it w
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from engine.records.pieces import KANJI_DIGITS
 from engine.records.record import Contestant, Record, Side
@@ -21,6 +22,7 @@ KIF_KEYS = {
 }
 KEY_OF_KIF = {japanese: key for key, japanese in KIF_KEYS.items()}
 SIDE_WORDS: dict[str, Side] = {"先手": "b", "下手": "b", "後手": "w", "上手": "w"}
+SIDE_NAMES_AND_MARKS: dict[str, Side] = SIDE_WORDS | {"▲": "b", "☗": "b", "△": "w", "☖": "w"}
 
 _RATING_KEYS = ("レート", "レーティング", "R")
 _RANK_KEYS = ("段級", "段位", "棋力", "段級位")
@@ -33,7 +35,7 @@ _RANK = re.compile(
 _BRACKETED = re.compile(r"(.*)[(\[（［]([^()\[\]（）［］]{1,20})[)\]）］]")
 # Professionals' ranks follow their names without a space. Online names may end in anything.
 _TRAILING_RANK = re.compile(
-    r"(.+)\s(\S{1,3}[段級]|[0-9]{1,2}-?(?i:dan|kyu))"
+    r"(.+)\s((?:女流)?[0-9０-９初一二三四五六七八九十]{1,3}[段級]|[0-9]{1,2}[ -]?(?i:dan|kyu))"
     r"|(.*[^\x00-\x7f])(?<!女流)((?:女流)?[初二三四五六七八九]段)"
 )
 _LONGEST_NAME = 200
@@ -41,8 +43,9 @@ _LONGEST_NAME = 200
 
 def take_contestant(headers: dict[str, str], side: Side) -> Contestant:
     """Remove what the headers say about one player, and return it."""
-    words = [word for word, its_side in SIDE_WORDS.items() if its_side == side]
-    named = parse_contestant(max((headers.pop(word, "") for word in words), key=len))
+    words = ("先手", "下手") if side == "b" else ("後手", "上手")
+    name = max(headers.pop(words[0], ""), headers.pop(words[1], ""), key=len)
+    named = _split_name(name) if len(name) <= _LONGEST_NAME else Contestant(name)
     rating, rank = named.rating, named.rank
     for key in [key for key in headers if key[:2] in words]:
         if key[2:] in _RATING_KEYS + _RANK_KEYS:
@@ -56,17 +59,17 @@ def take_contestant(headers: dict[str, str], side: Side) -> Contestant:
 
 
 def take_winner(headers: dict[str, str]) -> Side | None:
-    marks: dict[str, Side] = {"▲": "b", "☗": "b", "+": "b", "△": "w", "☖": "w", "-": "w"}
-    winner = (SIDE_WORDS | marks).get(headers.get("WINNER", ""))
+    winner = SIDE_NAMES_AND_MARKS.get(headers.get("WINNER", ""))
     if winner:
         del headers["WINNER"]
     return winner
 
 
-def parse_contestant(text: str) -> Contestant:
+@lru_cache(maxsize=2**12)
+def _split_name(text: str) -> Contestant:
     """Split `name(1598)`, `name 二段`, `name[2D]` or `name 3級 (R1500)`."""
     name, rating, rank = text.strip(), None, None
-    while len(name) <= _LONGEST_NAME:
+    while True:
         if match := _BRACKETED.fullmatch(name):
             before, notes = match[1], match[2]
         elif match := _TRAILING_RANK.fullmatch(name):

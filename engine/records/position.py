@@ -99,6 +99,11 @@ class Position:
             used[piece.upper()] += count
         return {kind: count - used[kind] for kind, count in FULL_SET.items()}
 
+    def take_the_rest(self, side: Side) -> None:
+        """Put every unused piece in one hand, as the defender's is in a mating problem."""
+        unused = self.unused()
+        self.hands.update({piece_of(side, kind): max(unused[kind], 0) for kind in HAND_KINDS})
+
     def validate(self) -> None:
         """Refuse what no game or problem can start from. A king may be missing."""
         for kind, spare in self.unused().items():

@@ -2,50 +2,94 @@
 
 import io
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import IO
 
 from engine.records.decoding import decode_lines
-from engine.records.errors import RecordError
-from engine.records.formats import csa
+from engine.records.detection import detect
+from engine.records.draft import Draft
+from engine.records.errors import NotARecordError, RecordError
 from engine.records.record import Record
-from engine.records.replay import replay
-from engine.records.sources import sources_at, sources_in
+from engine.records.replay import Shortcut, replay
+from engine.records.sources import Source, sources_at, sources_in
 
 OnSkip = Callable[[RecordError], object]
 PathLike = str | os.PathLike[str]
 
+# Plain Python checks this many moves in about the time that the compiled rules take to load.
+_MOVES_BEFORE_COMPILED = 50_000
+
 
 def read_records(
-    paths: PathLike | Iterable[PathLike], on_skip: OnSkip | None = None
+    paths: PathLike | Iterable[PathLike],
+    on_skip: OnSkip | None = None,
+    *,
+    compiled: bool = True,
 ) -> Iterator[Record]:
     """Every game in these files, folders and archives.
 
     A bad game or file raises `RecordError`, unless `on_skip` is there to be given the error.
+    A long read goes over to the compiled rules; `compiled=False` keeps Numba from loading.
     """
     paths = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return _read(chain.from_iterable(sources_at(Path(path)) for path in paths), on_skip)
+    sources = chain.from_iterable(sources_at(Path(path)) for path in paths)
+    return _records(sources, on_skip, _CompiledOnceWorthIt() if compiled else None)
+
+
+def read_stream(
+    stream: IO[bytes], name: str, on_skip: OnSkip | None = None, *, compiled: bool = False
+) -> Iterator[Record]:
+    """As `read_records`, for one open file. `name` is for messages."""
+    return _records(sources_in(stream, name), on_skip, _CompiledOnceWorthIt() if compiled else None)
 
 
 def read_bytes(data: bytes, name: str, on_skip: OnSkip | None = None) -> Iterator[Record]:
-    return _read(sources_in(io.BytesIO(data), name), on_skip)
+    """As `read_records`, for an upload. It never loads Numba."""
+    return read_stream(io.BytesIO(data), name, on_skip)
 
 
-def _read(sources, on_skip):
+def _records(
+    sources: Iterable[Source | RecordError], on_skip: OnSkip | None, shortcut: Shortcut | None
+) -> Iterator[Record]:
     for source in sources:
-        try:
-            if isinstance(source, RecordError):
-                raise source
-            for passage in csa.split(decode_lines(source.blocks)):
-                try:
-                    yield replay(csa.parse(passage), f"{source.name}:{passage.first_line}")
-                except RecordError as error:
-                    error.source = source.name
-                    if not on_skip:
-                        raise
-                    on_skip(error)
-        except RecordError as error:
-            if not on_skip:
-                raise
-            on_skip(error)
+        for result in _games(source, shortcut) if isinstance(source, Source) else [source]:
+            if isinstance(result, Record):
+                yield result
+            elif on_skip is not None:
+                on_skip(result)
+            else:
+                raise result
+
+
+def _games(source: Source, shortcut: Shortcut | None) -> Iterator[Record | RecordError]:
+    try:
+        file_format, lines = detect(decode_lines(source.blocks))
+        count = 0
+        for count, passage in enumerate(file_format.split(lines), 1):
+            place = source.name if count == 1 else f"{source.name}, line {passage.first_line}"
+            try:
+                yield replay(file_format.parse(passage), place, shortcut)
+            except RecordError as error:
+                yield error.at(source.name, passage.first_line)
+        if not count:
+            raise NotARecordError("the file holds no game")
+    except RecordError as error:
+        yield error.at(source.name)
+
+
+class _CompiledOnceWorthIt:
+    def __init__(self) -> None:
+        self._moves_read = 0
+        self._compiled: Shortcut | None = None
+
+    def __call__(self, draft: Draft) -> list[str] | None:
+        self._moves_read += len(draft.moves)
+        loaded = "engine.records.compiled" in sys.modules
+        if self._compiled is None and self._moves_read > (0 if loaded else _MOVES_BEFORE_COMPILED):
+            from engine.records.compiled import CompiledReplay
+
+            self._compiled = CompiledReplay()
+        return self._compiled(draft) if self._compiled else None

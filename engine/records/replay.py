@@ -132,9 +132,9 @@ def _find_origin(position: Position, written: WrittenMove, target: str, is_foul:
     # Programs differ on whether a pinned piece has to be told from the one that moves.
     legal = [origin for origin in origins if not position.fault(origin + target + promotion)]
     may_be_drop = not (written.relative or promotion or written.declines)
-    if not legal and may_be_drop and position.hands[piece_of(position.turn, kind)]:
-        if not origins or not (is_foul or position.fault(f"{kind}*{target}")):
-            return HAND
+    in_hand = may_be_drop and position.hands[piece_of(position.turn, kind)] > 0
+    if in_hand and not legal and not (origins and (is_foul or position.fault(f"{kind}*{target}"))):
+        return HAND
     origins = legal or origins
     if not origins:
         player, piece = SIDE_NAMES[position.turn], ENGLISH_NAMES[kind]

@@ -85,8 +85,7 @@ class _Unpacker:
             with _reporting_damage():
                 yield from self._contents(opener(), name, depth)
         except RecordError as error:
-            error.source = name
-            yield error
+            yield error.at(name)
 
     def _contents(self, stream: IO[bytes], name: str, depth: int) -> Iterator[Source | RecordError]:
         if depth > limits.MAX_ARCHIVE_DEPTH:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import islice
 
 from engine.records.draft import HAND, Draft, Passage, WrittenMove, check_length
 from engine.records.endings import CSA_VERDICTS, Verdict, closing_word, written_moves
@@ -29,16 +30,22 @@ SIGNATURE = re.compile(r"V[23](\.\d)?$|N[+-]|PI(\d\d[A-Z]{2})*(,|$)|P1[ +*-]|[+-
 _SIDES: dict[str, Side] = {"+": "b", "-": "w"}
 _SIGNS = {"b": "+", "w": "-"}
 _PLAYER_KEYS = {"+": "先手", "-": "後手"}
-_SECONDS = r"[0-9]{1,9}(?:\.[0-9]{1,9})?"
 _MOVE = re.compile(r"([+-])(00|[1-9]{2})([1-9]{2})([A-Z]{2})")
-_TIMED_MOVE = re.compile(rf"([+-][0-9]{{4}}[A-Z]{{2}})(?:,T({_SECONDS}))?")
-_TIME = re.compile(f"T({_SECONDS})")
+_TIME = re.compile(r"T[0-9]{1,9}(?:\.[0-9]{1,9})?")
+_SETUP = re.compile(r"P(?:[1-9+-]|I(?![A-Z]))")
 _MOVE_LIKE = re.compile(r"[0-9]{3}[A-Za-z]{2}|^[+-]\s*[0-9]|^[+-]\S+$")
 # Names, headers and comments may hold commas, so they run to the end of the line.
 _STATEMENT = re.compile(r"N\+.*?(?=,N-)|(?:N[+-]|[$']).*|[^,'\s][^,'\t]*")
 _CELL = re.compile(r"\*|[+-][A-Z]{2}")
 _PLACEMENT = re.compile(r"([0-9]{2})([A-Z]{2})")
-_OPENING = re.compile(r"V[23]|N[+-]|P[I1]")
+
+_LINES_IN_A_BATCH = 256
+_BOUNDARY = re.compile(
+    r"\n(?![+-])[^\S\n]*+(?:(?P<separator>/[^\S\n]*+(?![^\n]))|V[23]|N[+-]|P[I1])"
+)
+_TURN_OR_MOVE = re.compile(r"\n[^\S\n]*+[+-](?![^0-9\s,])")
+_CONTENT = re.compile(r"\n[^\S\n]*+[^'\s]")
+_FIRST_MOVE = re.compile(r"\n[+-][0-9]")
 
 # Floodgate's server puts ratings and the result in comments.
 _FLOODGATE_RATING = re.compile(r"'(black|white)_rate:.*:(-?[0-9.]+)")
@@ -59,52 +66,71 @@ _FLOODGATE_ENDINGS: dict[str, Ending] = {
 
 def split(lines: Iterable[str]) -> Iterator[Passage]:
     """Games end at a `/`, or, where files were simply joined, at the start of the next."""
-    game: list[str] = []
-    first_line = last_game_line = 1
-    characters, has_moves = 0, False
-    for number, line in enumerate(lines, 1):
-        line = line.strip()
-        if line and line[0] in "+-":
-            has_moves = True
-        elif line == "/" or (has_moves and _OPENING.match(line)):
-            if any(text and text[0] != "'" for text in game):
-                yield Passage(first_line, game)
-                last_game_line, characters = number, 0
-            game, first_line, has_moves = [], number, False
-            line = line.removeprefix("/")
-        game.append(line)
-        characters += len(line)
-        if not number % 64 or len(line) > 1000:
-            check_length(last_game_line, number - last_game_line, characters)
-    if any(text and text[0] != "'" for text in game):
-        yield Passage(first_line, game)
+    # Corpora come in this format, so it is searched in bulk. Each line follows its line feed.
+    text, first_line, last_game_line = "", 1, 1
+    for batch in _batches(iter(lines)):
+        searched, start = len(text), 0
+        text += batch
+        for boundary in _BOUNDARY.finditer(text, searched):
+            end = boundary.start()
+            if boundary["separator"] or _TURN_OR_MOVE.search(text, start, end):
+                game = text[start:end]
+                if _CONTENT.search(game):
+                    yield Passage(first_line, game[1:])
+                    last_game_line = first_line
+                first_line += game.count("\n") + bool(boundary["separator"])
+                start = boundary.end() if boundary["separator"] else end
+        text = text[start:]
+        check_length(last_game_line, first_line - last_game_line + text.count("\n"), len(text))
+    if _CONTENT.search(text):
+        yield Passage(first_line, text[1:])
+
+
+def _batches(lines: Iterator[str]) -> Iterator[str]:
+    while batch := list(islice(lines, _LINES_IN_A_BATCH)):
+        yield "\n" + "\n".join(batch)
 
 
 def parse(passage: Passage) -> Draft:
     reader = _Reader()
-    draft = reader.draft
-    number = passage.first_line
+    text, line = passage.text, passage.first_line
+    if first_move := _FIRST_MOVE.search(text):
+        head, text = text[: first_move.start()], text[first_move.start() + 1 :]
+        reader.read(head, line)
+        line += head.count("\n") + 1
+        moves, mark, tail = text.partition("\n%")
+        if not reader.draft.verdict and _add_plain_moves(reader.draft, moves.rstrip(), line):
+            text, line = mark[1:] + tail, line + moves.count("\n") + 1
+    reader.read(text, line)
+    return reader.finish()
+
+
+def _add_plain_moves(draft: Draft, text: str, line: int) -> bool:
+    """Take all the moves at once, if they are laid out evenly with nothing between them."""
+    words = text.replace(",", "\n").split("\n")
+    timed = len(words) > 1 and words[1].startswith("T")
     try:
-        for number, line in enumerate(passage.lines, passage.first_line):
-            # Nearly every line is one move, and has been seen before.
-            if len(line) < 20 and (timed := _timed_move(line)) and not draft.verdict:
-                draft.add(timed[0], number, timed[1])
-            else:
-                reader.read_line(line, number)
-        number = passage.first_line
-        return reader.finish()
-    except RecordError as error:
-        error.line = error.line or number
-        raise
+        moves = list(map(_move, words[::2] if timed else words))
+        times = list(map(_seconds, words[1::2])) if timed else [None] * len(moves)
+    except RecordError:
+        return False
+    lines_to_a_move, uneven = divmod(text.count("\n") + 1, len(moves))
+    if uneven or len(times) != len(moves) or not lines_to_a_move:
+        return False
+    draft.moves += moves
+    draft.times += times
+    draft.lines += range(line, line + len(moves) * lines_to_a_move, lines_to_a_move)
+    return True
 
 
-@lru_cache(maxsize=2**16)
-def _timed_move(line: str) -> tuple[WrittenMove, float | None] | None:
-    match = _TIMED_MOVE.fullmatch(line)
-    return (_move(match[1]), float(match[2]) if match[2] else None) if match else None
+@lru_cache(maxsize=2**12)
+def _seconds(text: str) -> float:
+    if not _TIME.fullmatch(text):
+        raise RecordError(f"cannot read the time {quoted(text)}")
+    return float(text[1:])
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=2**15)
 def _move(text: str) -> WrittenMove:
     match = _MOVE.fullmatch(text)
     if not match or match[4] not in KIND_OF_CSA:
@@ -126,7 +152,15 @@ class _Reader:
         self.setup_line: int | None = None
         self.turn: Side | None = None
 
-    def read_line(self, line: str, number: int) -> None:
+    def read(self, text: str, first_line: int) -> None:
+        for number, line in enumerate(text.split("\n"), first_line):
+            try:
+                self._read_line(line, number)
+            except RecordError as error:
+                error.line = number
+                raise
+
+    def _read_line(self, line: str, number: int) -> None:
         for statement in _STATEMENT.findall(line):
             if statement[0] == "'":
                 self._read_comment(statement)
@@ -142,18 +176,18 @@ class _Reader:
         draft = self.draft
         if statement in _SIDES and not draft.moves:
             self.turn = _SIDES[statement]
-        elif re.match(r"P(?:[1-9+-]|I(?![A-Z]))", statement):
+        elif _SETUP.match(statement):
             if draft.moves:
                 raise RecordError("the position is set up after the first move")
             self.setup.append(statement)
             self.setup_line = self.setup_line or number
-        elif statement.startswith("%"):
-            if statement[1:] not in CSA_VERDICTS:
-                raise RecordError(f"{quoted(statement)} is not an ending that CSA has")
-            draft.verdict = draft.verdict or CSA_VERDICTS[statement[1:]]
-        elif time := _TIME.fullmatch(statement):
+        elif verdict := CSA_VERDICTS.get(statement.lstrip("%#")):
+            draft.verdict = draft.verdict or verdict
+        elif statement.startswith("%") and not draft.verdict:
+            raise RecordError(f"{quoted(statement)} is not an ending that CSA has")
+        elif _TIME.fullmatch(statement):
             if draft.moves and not draft.verdict:
-                draft.times[-1] = float(time[1])
+                draft.times[-1] = _seconds(statement)
         elif statement in _SIDES or (_MOVE_LIKE.search(statement) and statement.strip("-")):
             if draft.verdict and not _MOVE.search(statement):
                 return
@@ -235,8 +269,7 @@ def _place_pieces(position: Position, side: Side, body: str) -> None:
     for digits, name in _placements(body):
         kind, square = KIND_OF_CSA.get(name), SQUARE_OF_DIGITS.get(digits)
         if digits + name == "00AL":
-            unused = position.unused()
-            position.hands.update({piece_of(side, k): max(unused[k], 0) for k in HAND_KINDS})
+            position.take_the_rest(side)
         elif digits == "00" and kind and kind in HAND_KINDS:
             position.hands[piece_of(side, kind)] += 1
         elif kind and square and square not in position.board:
@@ -246,6 +279,8 @@ def _place_pieces(position: Position, side: Side, body: str) -> None:
 
 
 def _fill_rank(position: Position, rank: int, body: str) -> None:
+    # Some files guard the last square's trailing space with a full stop.
+    body = body.removesuffix(".")
     cells = _CELL.findall(body)
     known = all(cell == "*" or cell[1:] in KIND_OF_CSA for cell in cells)
     if len(cells) != 9 or "".join(cells) != body or not known:

@@ -1,0 +1,132 @@
+"""The kinds of line in KIF and KI2 files, and the moves and clocks on them."""
+
+import re
+import unicodedata
+from enum import Enum, auto
+from functools import lru_cache
+
+from engine.records.draft import HAND, WrittenMove
+from engine.records.errors import RecordError, quoted
+from engine.records.pieces import KANJI_DIGITS, KIND_OF_KANJI, SQUARE_AT, SQUARE_OF_DIGITS
+from engine.records.record import Side
+
+
+class Line(Enum):
+    COMMENT = auto()
+    NUMBERED = auto()  # A KIF move or ending: 1 ７六歩(77)
+    MARKED = auto()  # KI2 moves: ▲７六歩 △３四歩
+    SUMMARY = auto()  # まで64手で後手の勝ち
+    VARIATION = auto()  # 変化：12手
+    TABLE = auto()  # 手数----指手----消費時間--
+    RANK = auto()  # | ・ ・v玉 …|一
+    TURN = auto()  # 後手番
+    COUNTER = auto()  # 手数＝45 ▲６二角成 まで
+    HEADER = auto()
+    OTHER = auto()
+
+
+_FILE, _RANK = "[1-9]", f"[1-9{KANJI_DIGITS}]"
+_PIECE = "|".join(sorted(KIND_OF_KANJI, key=len, reverse=True))
+_MOVE = re.compile(
+    rf"(?P<mark>[▲△])? *(?:(?P<file>{_FILE}) ?(?P<rank>{_RANK}) *同?|同) *(?P<piece>{_PIECE}) *"
+    r"(?P<relative>[左右直]?[上引寄行入下]?) *(?P<action>不成|生|成|打|合)? *"
+    r"(?:\((?P<origin>[0-9]{2})\)(?P<late_action>不成|成)?)?"
+)
+# What must never be passed over as prose.
+LOOKS_LIKE_MOVE = re.compile(
+    rf"(?:{_FILE}[{KANJI_DIGITS}]|{_FILE}{{2}}|同) *(?:{_PIECE})|[▲△] *(?:{_FILE}{_RANK}|同)"
+    r"|\ufffd.*\([1-9]{2}\)"
+)
+NUMBERED = re.compile(r"([0-9]{1,5})(?:手目 *|[.:]? +|\.(?=[^0-9]|.[^0-9 ])|(?=[▲△同])|$)(.*)")
+HEADER = re.compile(r"([^:：]{1,30})[:：](.*)")
+_CLOCK = re.compile(r"\( *(?:(?:([0-9]{1,4}):)?([0-9]{1,6}) ?: ?)?([0-9]{1,6}(?:\.[0-9]+)?) *[/)]")
+_AFTER_MOVE = re.compile(r"(?:\([-0-9:/. ]*\))? *\+? *(?:[*#].*)?")
+
+_SHAPES = {
+    Line.NUMBERED: NUMBERED,
+    Line.MARKED: re.compile("[▲△]"),
+    Line.SUMMARY: re.compile("まで、? *[0-9]"),
+    Line.VARIATION: re.compile("変化 *:? *[0-9]+ *手"),
+    Line.TABLE: re.compile("手数 *[-—–―ー]"),
+    Line.RANK: re.compile(r"\|.*[・·].*\||\|(?: ?v?[^ -~]){9} ?\|"),
+    Line.TURN: re.compile("(?:手番 *: *)?[先後上下]手番$|手番 *: *[先後上下]手$"),
+    Line.COUNTER: re.compile("手数 *= *[0-9]"),
+    Line.HEADER: HEADER,
+}
+_ANY_SHAPE = re.compile("|".join(f"(?P<{k.name}>{shape.pattern})" for k, shape in _SHAPES.items()))
+_NUMBER_THEN_WIDE_DIGIT = re.compile(r"^(\s*[0-9]+)(?=[１-９])")
+# Other marks for the sides, look-alikes of 二 and 一, and what web pages hide in text.
+_LOOK_ALIKES = str.maketrans(
+    dict(zip("☗▼☖▽ニ仝\t", "▲▲△△二同 ", strict=True))
+    | dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f\u00ad")
+)
+_SIDES: dict[str, Side] = {"▲": "b", "△": "w"}
+_OLD_WORDS = str.maketrans("行入下", "上上引")
+
+
+def plain(line: str) -> str:
+    """A line with narrow digits, spaces and brackets, and one spelling of ▲ and △."""
+    line = _NUMBER_THEN_WIDE_DIGIT.sub(r"\1 ", line)
+    return unicodedata.normalize("NFKC", line).translate(_LOOK_ALIKES).strip()
+
+
+@lru_cache(maxsize=2**10)
+def _classify_short(line: str) -> tuple[Line, str]:
+    return _classify(line)
+
+
+def classify(line: str) -> tuple[Line, str]:
+    """The kind of a line, and its plain form."""
+    # Each line is met twice: to find where its game ends, and to read it.
+    return _classify_short(line) if len(line) < 200 else _classify(line)
+
+
+def _classify(line: str) -> tuple[Line, str]:
+    text = plain(line)
+    if not text or text[0] in "*#&":
+        return Line.COMMENT, text
+    shape = _ANY_SHAPE.match(text)
+    return Line[shape.lastgroup or "OTHER"] if shape else Line.OTHER, text
+
+
+def leading_move(text: str) -> tuple[WrittenMove, str] | None:
+    """The move that a text starts with, and the rest of the text."""
+    match = _MOVE.match(text)
+    return (_written_move(match[0].strip()), text[match.end() :].lstrip()) if match else None
+
+
+@lru_cache(maxsize=2**14)
+def _written_move(text: str) -> WrittenMove:
+    match = _MOVE.fullmatch(text)
+    assert match
+    action = match["action"] or match["late_action"]
+    origin = SQUARE_OF_DIGITS.get(match["origin"])
+    if match["origin"] not in (None, "00") and (not origin or action == "打"):
+        raise RecordError(f"cannot read the move {quoted(text)}")
+    target = None
+    if match["file"]:
+        rank = KANJI_DIGITS.find(match["rank"]) + 1 or int(match["rank"])
+        target = SQUARE_AT[int(match["file"]), rank]
+    return WrittenMove(
+        text,
+        target=target,
+        origin=HAND if action == "打" or match["origin"] == "00" else origin,
+        side=_SIDES.get(match["mark"]),
+        kind=KIND_OF_KANJI[match["piece"]],
+        promotes=action == "成",
+        declines=action in ("不成", "生"),
+        relative=match["relative"].translate(_OLD_WORDS),
+    )
+
+
+def may_follow_move(text: str) -> bool:
+    """Whether this is only a clock, the + that announces a variation, or a comment."""
+    return bool(_AFTER_MOVE.fullmatch(text))
+
+
+def seconds_spent(text: str) -> float | None:
+    """The first half of a clock: ( 0:16/00:01:02), (0:7/), (1:02:03 / 4:00:00)."""
+    clock = _CLOCK.match(text)
+    if not clock:
+        return None
+    return int(clock[1] or 0) * 3600 + int(clock[2] or 0) * 60 + float(clock[3])

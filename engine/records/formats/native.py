@@ -1,0 +1,57 @@
+"""Our own JSON, a game to a line, which `records` prints and can read again."""
+
+import json
+from dataclasses import asdict
+from typing import Any, get_args
+
+from engine.records.draft import Draft
+from engine.records.endings import Verdict
+from engine.records.errors import RecordError
+from engine.records.formats import usi
+from engine.records.formats.json_values import checked, chosen, optional, seconds, text
+from engine.records.notation import japanese_notation, western_notation
+from engine.records.position import Position
+from engine.records.record import Ending, Record, Side
+
+VERSION = 1
+
+_ENDINGS = {ending: ending for ending in (*get_args(Ending), None)}
+_WINNERS = {side: side for side in (*get_args(Side), None)}
+
+
+def parse(game: dict[str, Any], line: int) -> Draft:
+    if optional(game, "version", int) > VERSION:
+        raise RecordError("a later version of shogi-turing wrote this file; upgrade to read it")
+    draft = Draft(Position.from_sfen(checked(game["start_sfen"], str, "start_sfen")).sfen())
+    moves = [checked(move, str, "moves") for move in checked(game.get("moves"), list, "moves")]
+    usi.add_moves(draft, moves + optional(game, "foul_move", str).split(), line)
+    times = optional(game, "times", list)[: len(draft.moves)]
+    draft.times[: len(times)] = map(seconds, times)
+    draft.winner = chosen(game.get("winner"), _WINNERS, "winner")
+    if ending := chosen(game.get("ending"), _ENDINGS, "ending"):
+        draft.verdict = Verdict(ending)
+    draft.headers = {text(k): text(value) for k, value in optional(game, "headers", dict).items()}
+    for colour, key in (("black", "先手"), ("white", "後手")):
+        player = optional(game, colour, dict)
+        for field, suffix in (("name", ""), ("rating", "R"), ("rank", "段級")):
+            if value := text(player.get(field)):
+                draft.headers[key + suffix] = value
+    return draft
+
+
+def write(record: Record) -> str:
+    game = {
+        "version": VERSION,
+        "start_sfen": record.start_sfen,
+        "moves": record.moves,
+        "notation": japanese_notation(record),
+        "western": western_notation(record),
+        "winner": record.winner,
+        "ending": record.ending,
+        "foul_move": record.foul_move,
+        "black": asdict(record.black),
+        "white": asdict(record.white),
+        "times": record.times,
+        "headers": record.headers,
+    }
+    return json.dumps(game, ensure_ascii=False) + "\n"
