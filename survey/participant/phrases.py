@@ -77,7 +77,7 @@ def for_scripts() -> dict[str, str]:
         "notANumber": _("Enter a number."),
         "tooLong": _("This is {length} characters long. Please shorten it to {limit}."),
         "citation": _("move {number} {move}"),
-        "cite": _("Insert “{citation}”"),
+        "cite": _("Insert {citation}"),
         "citeNothing": _("Insert the current move"),
         "unmark": _("Remove the mark from {citation}"),
         "copied": _("Copied"),
