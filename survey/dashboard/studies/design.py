@@ -50,7 +50,8 @@ def groups(request: HttpRequest, study: Study) -> HttpResponse:
     rows = design_forms.GroupFormSet(initial=initial, **posted(request))
     if rows.is_valid():
         try:
-            design.edit_groups(study, _edits(rows), request.user)
+            if rows.has_changed():
+                design.edit_groups(study, _edits(rows), request.user)
             return _saved(request)
         except DomainError as error:
             messages.error(request, str(error))

@@ -1,0 +1,26 @@
+"""Participants who have answered, by the steps that real ones take."""
+
+from survey.domain.participation import steps
+from survey.domain.participation.activity import Activity
+from survey.domain.recruiting import add_participant
+
+VARIED = (1, 2, 3, 4, 5) * 4
+
+
+def respond(
+    study, group="amateur", scores=VARIED, reason="A reason", seconds=90, furthest=60, **fields
+):
+    """Rates a game for each score, and finishes if that is all of them."""
+    participant = add_participant(study, group, **fields)
+    steps.give_consent(participant, may_quote=True, may_share=True)
+    first, last = (study.questions.filter(stage=stage).first().key for stage in ("pre", "post"))
+    steps.submit_answers(participant, "pre", {first: reason}, steps.Strength("club24", 2100))
+    for position, score in enumerate(scores, 1):
+        judgement = steps.Judgement(
+            score, reason, remembered=position == 2, marked_moves=[position]
+        )
+        steps.submit_rating(participant, position, judgement, Activity("visit", seconds, furthest))
+        participant.refresh_from_db()
+    if participant.step == "post":
+        steps.submit_answers(participant, "post", {last: reason})
+    return participant

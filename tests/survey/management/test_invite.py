@@ -1,0 +1,41 @@
+import re
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from survey.domain.errors import DomainError
+from survey.domain.studies import close_study
+
+
+def test_it_prints_a_link_a_line(study, capsys, settings):
+    settings.PUBLIC_URL = "https://shogi.example.org"
+
+    call_command("invite", "study", "--count", "3", "--group", "professional")
+
+    people = list(study.participants.all())
+    assert capsys.readouterr().out.splitlines() == [
+        f"https://shogi.example.org/p/{person.token}/" for person in people
+    ]
+    assert [(each.label, each.group.key, each.group_self_declared) for each in people] == [
+        (label, "professional", False) for label in ("p001", "p002", "p003")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("other --group amateur", "no study “other”. The studies are: study."),
+        ("study --group novice", "no group “novice”. Its groups are: professional, amateur."),
+        ("study --group amateur --count 0", "--count must be from 1 to 5000"),
+    ],
+)
+def test_bad_arguments_are_named(study, arguments, message):
+    with pytest.raises((CommandError, DomainError), match=re.escape(message)):
+        call_command("invite", *arguments.split())
+    assert not study.participants.exists()
+
+
+def test_a_closed_study_invites_nobody(study):
+    close_study(study)
+    with pytest.raises(DomainError, match="closed"):
+        call_command("invite", "study", "--group", "amateur")
