@@ -8,7 +8,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from engine.records import read_records
+from engine.records import read_bytes, read_records
 from engine.records.record import START_SFEN, Record
 from survey.domain import recruiting, studies
 from survey.domain.errors import ConflictError, DomainError
@@ -35,11 +35,14 @@ def draw_human_games(path: Path, on_note: Callable[[str], None]) -> HumanGames:
     records = list(read_records([path], on_skip=lambda error: on_note(f"Skipped {error}")))
     eligible = [record for record in records if _is_even_game_of_people(record)]
     ordinary = [record for record in eligible if _is_ordinary(record)]
-    for candidates in (ordinary, eligible):
-        drawn = draw_records(candidates, HUMAN_GAMES, SEED)
-        if len(drawn) == HUMAN_GAMES:
-            break
-    else:
+    drawn = draw_records(ordinary, HUMAN_GAMES, SEED)
+    candidates = ordinary
+    if len(drawn) < HUMAN_GAMES:
+        taken = {record.moves for record in drawn}
+        others = [record for record in eligible if record.moves not in taken]
+        drawn += draw_records(others, HUMAN_GAMES - len(drawn), SEED)
+        candidates = eligible
+    if len(drawn) < HUMAN_GAMES:
         raise DomainError(
             f"{path}: the demo needs {HUMAN_GAMES} different even games between people, and found "
             f"{len(drawn)}. Of the {len(records)} games read, {len(records) - len(eligible)} "
@@ -72,8 +75,8 @@ def check_unanswered() -> None:
 def make_demo(owner: User, humans: HumanGames | None = None) -> Study:
     """Make the demo, in place of one that nobody has answered. Links to that one still work."""
     folder = settings.ASSETS / "fixtures"
-    records = {file.stem: list(read_records([file])) for file in folder.glob("engine/*.csa")}
-    records[HUMAN] = humans.records if humans else list(read_records([folder / "human.csa"]))
+    records = {file.stem: _read_bundled(file) for file in folder.glob("engine/*.csa")}
+    records[HUMAN] = humans.records if humans else _read_bundled(folder / "human.csa")
     with transaction.atomic():
         check_unanswered()
         old = Study.objects.filter(slug=SLUG).first()
@@ -93,12 +96,17 @@ def make_demo(owner: User, humans: HumanGames | None = None) -> Study:
     return study
 
 
+def _read_bundled(file: Path) -> list[Record]:
+    """Named from the package down, so that no export shows where it is installed."""
+    return list(read_bytes(file.read_bytes(), file.relative_to(settings.ASSETS).as_posix()))
+
+
 def _is_even_game_of_people(record: Record) -> bool:
     sides = (record.black, record.white)
     return (
         record.start_sfen == START_SFEN
         and bool(record.moves)
-        and "WEIGHTS_SHA256" not in record.headers
+        and not traits.is_generated(record)
         and not any(traits.looks_like_bot(side.name, side.rating) for side in sides)
     )
 
