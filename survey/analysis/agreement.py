@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from survey.analysis.errors import NotComputable
 from survey.analysis.language import gettext as _
@@ -21,6 +22,10 @@ class Agreement:
     low: float | None
     high: float | None
     units: int
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return None if self.low is None or self.high is None else (self.low, self.high)
 
 
 def krippendorff_alpha(
@@ -48,6 +53,13 @@ def krippendorff_alpha(
     resampled = _alpha(np.tensordot(draws, coincidences, 1), level)
     low, high = np.nanpercentile(resampled, [2.5, 97.5])
     return Agreement(alpha, float(low), float(high), len(judged))
+
+
+def rater_agreement(ratings: pd.DataFrame, group: str | None = None) -> Agreement:
+    """How far a group's raters, or all of them, agree on each game's score."""
+    if group is not None:
+        ratings = ratings[ratings["group"] == group]
+    return krippendorff_alpha((s.tolist() for _game, s in ratings.groupby("game")["score"]), "ordinal")
 
 
 def _alpha(coincidences: np.ndarray, level: Level) -> np.ndarray:

@@ -113,7 +113,7 @@ class Panel:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The contrast's value, variance and degrees of freedom in each replicate."""
         if not groups or not conditions:
-            raise NotComputable(_("There are no ratings yet."))
+            raise NotComputable(_("There are no ratings to compare."))
         parts = {
             (group, condition): (w * v, self._usable_block(group, condition))
             for group, w in groups.items()
@@ -134,7 +134,7 @@ class Panel:
     def _usable_block(self, group: str, condition: str) -> _Block:
         block = self._blocks.get((group, condition))
         if block is None:
-            raise NotComputable(_("A condition in this comparison has no ratings."))
+            raise NotComputable(_("A condition or group in this comparison has no ratings."))
         if np.ptp(block.raters) == 0:
             raise NotComputable(_("This needs at least two raters in each group compared."))
         if np.ptp(block.games) == 0:

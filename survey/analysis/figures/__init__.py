@@ -1,0 +1,1 @@
+"""Figures for print: told apart by shape and lightness, so colour is never needed."""

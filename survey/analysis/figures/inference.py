@@ -1,0 +1,90 @@
+"""Verdicts, skill, and trends."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from survey.analysis import wording
+from survey.analysis.auc import Auc
+from survey.analysis.comparisons import HUMAN, Comparison
+from survey.analysis.crossed import Estimate
+from survey.analysis.figures import style
+from survey.analysis.language import gettext as _
+from survey.analysis.results import Results
+from survey.analysis.verdicts import EQUIVALENCE_LEVEL
+
+
+def verdicts_figure(comparisons: Sequence[Comparison], margin: float) -> Figure:
+    figure = style.new_figure(0.85 + 0.3 * len(comparisons))
+    axes = figure.subplots()
+    axes.axvspan(-margin, margin, color="#e4e9ee", linewidth=0)
+    axes.axvline(0, color=style.MUTED, linewidth=0.6)
+    for y, comparison in enumerate(comparisons):
+        if isinstance(estimate := comparison.estimate, Estimate):
+            inner = estimate.interval(EQUIVALENCE_LEVEL)
+            axes.plot(inner, [y, y], color=style.BLUE, linewidth=3.2, solid_capstyle="butt")
+            axes.plot(estimate.interval(), [y, y], color=style.BLUE, linewidth=1)
+            axes.plot(estimate.value, y, "o", color=style.BLUE, markerfacecolor="white", markersize=6)
+        label = wording.verdict_label(comparison)
+        axes.text(1.02, y, label, transform=axes.get_yaxis_transform(), va="center")
+    style.label_rows(axes, [comparison.first for comparison in comparisons])
+    low, high = axes.get_xlim()
+    axes.set_xlim(max(min(low, -2 * margin), -4), min(max(high, 2 * margin), 4))
+    axes.set_xlabel(_("Engine minus human games, in rating points"))
+    keys = [
+        Line2D([], [], color=style.BLUE, linewidth=3.2, label=_("90% interval")),
+        Line2D([], [], color=style.BLUE, linewidth=1, label=_("95% interval")),
+        Patch(color="#e4e9ee", label=_("Equivalence margin")),
+    ]
+    axes.legend(handles=keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
+    return figure
+
+
+def auc_figure(results: Results, aucs: Mapping[tuple[str, str | None], Auc]) -> Figure:
+    engines, strata = results.comparer.engines, results.comparer.strata
+    figure = style.new_figure(0.85 + len(engines) * (0.14 + 0.13 * len(strata)))
+    axes = figure.subplots()
+    keys = []
+    for index, (group, offset) in enumerate(zip(strata, style.offsets(len(strata)), strict=True)):
+        marker = style.group_style(None if group is None else index - 1)
+        keys.append(style.marker_key(style.shortened(results.group_label(group), 20), **marker))
+        for row, engine in enumerate(engines):
+            if found := aucs.get((engine, group)):
+                style.point_and_interval(axes, row + offset, found.value, found.interval, **marker)
+    style.label_rows(axes, engines)
+    axes.axvline(0.5, color=style.MUTED, linewidth=0.6, linestyle=(0, (3, 3)))
+    axes.set(xlim=(0, 1), xticks=np.linspace(0, 1, 5), xlabel=_("AUC (0.5 guessing, 1 never wrong)"))
+    axes.grid(axis="x")
+    axes.legend(handles=keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4)
+    return figure
+
+
+def trend_figure(
+    points: pd.DataFrame, x_label: str, ticks: Mapping[float, str] | None = None
+) -> Figure:
+    """`points` has the columns x, condition and score; each `point` is drawn as its mean."""
+    figure = style.new_figure(2.5)
+    axes = figure.subplots()
+    is_human = points["condition"] == HUMAN
+    sides = [(_("Human games"), points[is_human]), (_("Engine games"), points[~is_human])]
+    for index, (label, side) in enumerate(sides):
+        means = side.groupby("point")[["x", "score"]].mean()
+        marker = style.group_style(index) | {"markersize": 4.5 if len(means) < 80 else 2}
+        axes.plot(means["x"], means["score"], linestyle="", label=label, **marker)
+        if side["x"].nunique() > 1:
+            ends = np.array([side["x"].min(), side["x"].max()])
+            line = np.polyval(np.polyfit(side["x"], side["score"], 1), ends)
+            axes.plot(ends, line, ("-", "--")[index], color=marker["color"], linewidth=1)
+    axes.set(ylim=(0.9, 5.1), yticks=range(1, 6), xlabel=x_label, ylabel=_("Mean rating"))
+    if ticks:
+        axes.set_xticks(list(ticks), list(ticks.values()))
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    axes.grid(axis="y")
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
+    return figure

@@ -1,0 +1,85 @@
+"""What raters pointed to: the categories of their reasons, and the moves."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from survey.analysis.figures import style
+from survey.analysis.language import gettext as _
+from survey.analysis.results import Results
+from survey.analysis.shares import Share
+
+MOST_TIMELINES = 30
+# The height of the tallest bar, in rows.
+_PEAK = 0.47
+
+
+def shares_figure(
+    results: Results, shares: Mapping[str, Mapping[str, Share]], labels: Mapping[str, str]
+) -> Figure:
+    """A panel for each group. What people confirmed is solid; what is only suggested, hatched."""
+    figure = style.new_figure(1.1 + 0.25 * len(labels))
+    panels = figure.subplots(1, len(shares), sharex=True, sharey=True, squeeze=False)[0]
+    for axes, (group, of_group) in zip(panels, shares.items(), strict=True):
+        colour = style.group_style(results.comparer.groups.index(group))["color"]
+        for y, share in enumerate(of_group.values()):
+            confirmed = (share.count - share.suggested) / share.total
+            bar: dict = {"height": 0.62, "edgecolor": colour, "linewidth": 0.6}
+            if confirmed:
+                axes.barh(y, confirmed, facecolor=colour, **bar)
+            if share.suggested:
+                width = share.value - confirmed
+                axes.barh(y, width, left=confirmed, facecolor="white", hatch="/////", **bar)
+            end = share.interval[1] if share.interval else share.value
+            if share.interval:
+                # The white edge keeps the line visible over a dark bar.
+                for ink, thickness in (("white", 2.4), (style.INK, 0.9)):
+                    axes.plot(share.interval, [y, y], color=ink, lw=thickness, solid_capstyle="butt")
+            axes.annotate(
+                f"{share.value:.0%}", (end, y), (3, 0), textcoords="offset points", va="center", size=7.5
+            )
+        total = next(iter(of_group.values())).total
+        axes.set_title(f"{style.shortened(results.group_label(group), 20)} (n = {total:,})")
+        style.label_rows(axes, list(labels.values()))
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.set_xlabel(_("Share of the group's codes"))
+    panels[0].set_xlim(0, min(panels[0].get_xlim()[1] * 1.12, 1.15))
+    keys = [
+        Patch(color=style.MUTED, label=_("Confirmed by a person")),
+        Patch(facecolor="white", edgecolor=style.MUTED, hatch="/////", label=_("Only suggested")),
+    ]
+    figure.legend(handles=keys, loc="outside lower right", ncols=2)
+    return figure
+
+
+def timelines_figure(results: Results) -> Figure:
+    """A line for each game; of many games, those with the most marked or cited moves."""
+    mentions, lengths = results.mentions, results.data.game_lengths()
+    busiest = mentions.sum(axis=1).groupby(level="game").sum().nlargest(MOST_TIMELINES).index
+    games = [game for game in results.game_conditions if game in busiest]
+    peak = max(int(mentions[["human", "computer"]].to_numpy().max()), 1)
+    figure = style.new_figure(0.9 + 0.3 * len(games))
+    axes = figure.subplots()
+    axes.hlines(range(len(games)), 0, [lengths[game] for game in games], color="#a8a8a8", lw=0.7)
+    for y, game in enumerate(games):
+        counts = mentions.xs(game)
+        moves = counts.index.to_numpy(int)
+        for leaning, sign, colour in (("human", -1, style.BLUE), ("computer", 1, style.ORANGE)):
+            tips = y + sign * _PEAK * counts[leaning].to_numpy() / peak
+            axes.vlines(moves, y, tips, color=colour, linewidth=2)
+        undecided = moves[counts["neither"].to_numpy() > 0]
+        axes.plot(undecided, np.full(len(undecided), y), "o", color=style.MUTED, markersize=1.8)
+    style.label_rows(axes, [f"{results.game_conditions[game]}  {game}" for game in games])
+    axes.set_xlim(left=0)
+    axes.set_xlabel(_("Move number (the longest bar is %(count)s raters)") % {"count": peak})
+    keys = [
+        Patch(color=style.BLUE, label=_("Above: judged human")),
+        Patch(color=style.ORANGE, label=_("Below: judged computer")),
+        style.marker_key(_("Cannot say"), marker="o", color=style.MUTED, markersize=2.5),
+    ]
+    axes.legend(handles=keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, handlelength=1)
+    return figure

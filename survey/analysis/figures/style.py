@@ -1,0 +1,118 @@
+"""The look that all figures share, and their files."""
+
+import io
+import threading
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import matplotlib
+import matplotlib_fontja  # noqa: F401  Registers IPAexGothic, so no CJK font need be installed.
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from survey.analysis.language import gettext as _
+
+# The text width of a journal page, in inches.
+WIDTH = 7.0
+INK, MUTED, FAINT, BAND = "#1c1c1c", "#5f5f5f", "#d9d9d9", "#f0f0f0"
+BLUE, ORANGE, WARNING = "#1b4474", "#d98a1c", "#9c2a1a"
+# From "definitely computer" to "definitely human", darker at each step.
+SCORE_COLOURS = ("#f6efdc", "#c9d3c4", "#86a9b8", "#46749f", "#173a63")
+_GROUP_COLOURS = (BLUE, ORANGE, "#3d8f7a", "#b0679b", "#7fb6dd", MUTED)
+_GROUP_MARKERS = "os^vPX"
+
+_SETTINGS: dict[Any, Any] = {
+    "font.family": ["IPAexGothic", "DejaVu Sans"],
+    "font.size": 8.5,
+    "text.color": INK,
+    # Labels come from researchers, and a dollar sign in one is not mathematics.
+    "text.parse_math": False,
+    "axes.edgecolor": MUTED,
+    "axes.linewidth": 0.6,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": FAINT,
+    "grid.linewidth": 0.5,
+    "hatch.linewidth": 0.6,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "legend.columnspacing": 1.3,
+    "legend.handletextpad": 0.5,
+    "pdf.fonttype": 42,
+    "svg.fonttype": "path",
+    "svg.hashsalt": "shogi-turing",
+}
+_UNDATED: dict[str, dict] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+# Matplotlib's settings are global, and the server has threads.
+_drawing = threading.Lock()
+
+
+def render(draw: Callable[[], Figure], file_format: str, notices: Sequence[str] = ()) -> bytes:
+    """A figure's file, headed by the data's `notices`."""
+    with _drawing, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        figure = draw()
+        stamp = "\n".join(map(_, notices))
+        if stamp:
+            width, height = figure.get_size_inches()
+            figure.set_size_inches(width, height + 0.14 * len(notices))
+            figure.suptitle(stamp, x=0.005, ha="left", size=7, color=WARNING, wrap=True)
+        file = io.BytesIO()
+        metadata = _UNDATED[file_format] | ({"Title": stamp} if stamp else {})
+        figure.savefig(file, format=file_format, dpi=300, metadata=metadata)
+    return file.getvalue()
+
+
+def new_figure(height: float, width: float = WIDTH) -> Figure:
+    return Figure((width, height), layout="constrained")
+
+
+def group_style(index: int | None) -> dict[str, Any]:
+    """A marker for the group at `index`, or for all raters."""
+    if index is None:
+        return {"color": INK, "marker": "D", "markersize": 4.5}
+    index %= len(_GROUP_COLOURS)
+    return {"color": _GROUP_COLOURS[index], "marker": _GROUP_MARKERS[index], "markersize": 5.5}
+
+
+def marker_key(label: str, **style: Any) -> Line2D:
+    return Line2D([], [], linestyle="", label=label, **style)
+
+
+def point_and_interval(
+    axes: Axes, y: float, value: float, bounds: tuple[float, float] | None, **style: Any
+) -> None:
+    if bounds:
+        axes.plot(bounds, [y, y], color=style["color"], linewidth=1.3, solid_capstyle="butt")
+    axes.plot(value, y, markeredgecolor="white", markeredgewidth=0.5, clip_on=False, **style)
+
+
+def label_rows(axes: Axes, labels: Sequence[str]) -> None:
+    """Rows 0, 1, … from the top down."""
+    axes.set_yticks(range(len(labels)), [shortened(label) for label in labels])
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+
+
+def offsets(count: int, spread: float = 0.72) -> list[float]:
+    """Where `count` things stand side by side within one row."""
+    return [(index + 0.5) * spread / count - spread / 2 for index in range(count)]
+
+
+def rating_axis(axes: Axes) -> None:
+    axes.set_xlim(0.9, 5.1)
+    axes.set_xticks(range(1, 6))
+    axes.grid(axis="x")
+    axes.axvline(3, color=MUTED, linewidth=0.6, linestyle=(0, (3, 3)))
+    axes.set_xlabel(_("Mean rating (1 computer, 5 human)"))
+
+
+def shortened(label: str, most: int = 34) -> str:
+    return label if len(label) <= most else label[: most - 1] + "…"

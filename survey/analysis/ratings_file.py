@@ -1,0 +1,145 @@
+"""A researcher's own table of ratings, or our export, as a `Dataset`."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from survey.analysis.comparisons import HUMAN, SCORES
+from survey.analysis.dataset import DEMO, SIMULATED, Dataset, LeftOut, left_out
+from survey.analysis.wording import SCORE_LABELS
+from survey.tables import Row, TableError, fold, read_table
+
+REQUIRED = ("participant", "group", "game", "condition", "score")
+COLUMNS = {
+    "participant": ["participant id", "rater", "subject", "参加者", "評価者", "被験者"],
+    "group": ["rater group", "グループ", "群"],
+    "game": ["game id", "棋譜", "対局"],
+    "condition": ["条件"],
+    "score": ["rating", "評定", "評価", "得点"],
+    "remembered": ["記憶", "見覚え"],
+    "position": ["提示順"],
+    "left_out": [],
+    "notice": [],
+}
+
+
+def _spellings(**meanings: str) -> dict[str, str]:
+    return {fold(word): key for key, words in meanings.items() for word in (key, *words.split())}
+
+
+_GROUPS = _spellings(professional="pro pros professionals プロ", amateur="amateurs アマ アマチュア")
+_CONDITIONS = _spellings(human="humans 人間", proposed="", noise="", mimic="", **{"depth-only": ""})
+_ANSWERS = _spellings(yes="1 y true はい あり", no="0 n false いいえ なし")
+_SCALE = {fold(label): score for score, label in SCORE_LABELS.items()}
+_BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "."}
+_WHOLE_NUMBER = re.compile(r"\+?([0-9]{1,9})(?:[.,]0*)?")
+
+
+def read_ratings(path: Path) -> tuple[Dataset, int]:
+    """The ratings, and how many rows had no score."""
+    rows = read_table(path.read_bytes(), str(path), COLUMNS, REQUIRED)
+    reader = _Reader()
+    ratings = []
+    for row in rows:
+        try:
+            ratings.append(reader.rating(row))
+        except ValueError as error:
+            raise TableError(f"{path}, line {row.line}: {error}") from None
+    columns = [*REQUIRED, "remembered", "left_out", "position"]
+    frame = pd.DataFrame([rating for rating in ratings if rating], columns=columns)
+    if frame["position"].isna().any():
+        frame = frame.drop(columns="position")
+    said = {row.cells.get("notice", "") for row in rows}
+    dataset = Dataset(
+        frame,
+        conditions=_human_last(frame["condition"].unique()),
+        groups={group: group for group in frame["group"].unique()},
+        notices=[notice for notice in (SIMULATED, DEMO) if any(notice in text for text in said)],
+    )
+    return dataset, len(rows) - len(frame)
+
+
+def _human_last(conditions: Iterable[str]) -> list[str]:
+    return sorted(conditions, key=lambda condition: condition == HUMAN)
+
+
+class _Reader:
+    """Reads rows one by one, and holds each to what the earlier ones said."""
+
+    def __init__(self) -> None:
+        self._names: dict[tuple[str, str], str] = {}
+        self._owners: dict[tuple[str, str], tuple[str, int]] = {}
+        self._rated: dict[tuple[str, str], int] = {}
+
+    def rating(self, row: Row) -> tuple | None:
+        cells = {key: _plain(text) for key, text in row.cells.items()}
+        score = _score(cells["score"])
+        if score is None:
+            return None
+        for column in REQUIRED:
+            if not cells[column]:
+                raise ValueError(f"the {column} is empty; every rating needs one")
+        participant, game = cells["participant"], cells["game"]
+        group = self._name("group", cells["group"], _GROUPS)
+        condition = self._name("condition", cells["condition"], _CONDITIONS)
+        self._hold("participant", participant, "group", group, row.line)
+        self._hold("game", game, "condition", condition, row.line)
+        earlier = self._rated.setdefault((participant, game), row.line)
+        if earlier != row.line:
+            raise ValueError(f"{participant} has already rated {game}, on line {earlier}")
+
+        remembered = _is_yes(cells.get("remembered", ""))
+        why = _why_left_out(cells.get("left_out", ""))
+        why = why or left_out(condition, remembered, excluded=False, game_dropped=False)
+        position = _whole_number(cells.get("position", ""))
+        return participant, group, game, condition, score, remembered, why, position
+
+    def _name(self, column: str, text: str, known: dict[str, str]) -> str:
+        """Our name for it, or else its first spelling in any letter case."""
+        return known.get(fold(text)) or self._names.setdefault((column, text.casefold()), text)
+
+    def _hold(self, kind: str, name: str, column: str, value: str, line: int) -> None:
+        first, first_line = self._owners.setdefault((kind, name), (value, line))
+        if first != value:
+            raise ValueError(
+                f"the {kind} {name} has the {column} {value!r} here, but {first!r} on line "
+                f"{first_line}; each {kind} needs a name of its own and one {column}"
+            )
+
+
+def _plain(text: str) -> str:
+    """Without wide characters, doubled spaces, or the apostrophe that marks a cell as text."""
+    return " ".join(unicodedata.normalize("NFKC", text).removeprefix("'").split())
+
+
+def _whole_number(text: str) -> int | None:
+    return int(match[1]) if (match := _WHOLE_NUMBER.fullmatch(text)) else None
+
+
+def _score(text: str) -> int | None:
+    if text.casefold() in _BLANKS:
+        return None
+    score = _SCALE.get(fold(text)) or _whole_number(text)
+    if score not in SCORES:
+        raise ValueError(f"the score is {text!r}, but must be a whole number from 1 to 5")
+    return score
+
+
+def _is_yes(text: str) -> bool:
+    if text.casefold() in _BLANKS:
+        return False
+    number = _whole_number(text)
+    word = fold(text) if text.isalpha() else str(number)
+    if word not in _ANSWERS:
+        raise ValueError(f"remembered is {text!r}, but must be 0 or 1, or yes or no")
+    return _ANSWERS[word] == "yes"
+
+
+def _why_left_out(text: str) -> str:
+    why = "" if text.casefold() in _BLANKS else text.casefold()
+    if why and why not in list(LeftOut):
+        raise ValueError(f"left_out is {text!r}, but must be empty or one of {', '.join(LeftOut)}")
+    return why

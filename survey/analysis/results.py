@@ -1,0 +1,91 @@
+"""One dataset's results, each worked out when it is first wanted."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from survey.analysis.anonymity import Lettering
+from survey.analysis.comparisons import Comparer
+from survey.analysis.dataset import Dataset
+from survey.analysis.language import gettext as _
+
+LEANINGS = ("computer", "neither", "human")
+
+
+class Results:
+    """With `public`, a rater appears on their own only as far as they agreed to."""
+
+    def __init__(self, data: Dataset, public: bool = False) -> None:
+        self.data, self.public = data, public
+        self.ratings = data.ratings[data.ratings["left_out"] == ""]
+
+    @cached_property
+    def comparer(self) -> Comparer:
+        return self.compare(self.ratings)
+
+    def compare(self, ratings: pd.DataFrame) -> Comparer:
+        return Comparer(ratings, self.data.conditions, list(self.data.groups), self.data.margin)
+
+    @property
+    def false_recognitions(self) -> int:
+        """Engine games that a rater claimed to remember. Those ratings count."""
+        return int(self.ratings["remembered"].sum())
+
+    def group_label(self, group: str | None) -> str:
+        return _("All raters") if group is None else self.data.groups[group]
+
+    @cached_property
+    def letters(self) -> dict[str, str]:
+        lettering = Lettering(self.data.groups)
+        return {name: lettering.next(rater.group) for name, rater in self.data.raters.items()}
+
+    @cached_property
+    def shown_raters(self) -> list[str]:
+        """Those with analysed ratings whose own figures may be shown, group by group."""
+        groups, rating = list(self.data.groups), set(self.ratings["participant"].unique())
+        shown = [name for name in self.data.raters if name in rating and self.may_show(name)]
+        return sorted(shown, key=lambda name: groups.index(self.data.raters[name].group))
+
+    def may_show(self, rater: str) -> bool:
+        return not self.public or self.data.raters[rater].may_share
+
+    def may_quote(self, rater: str) -> bool:
+        return not self.public or self.data.raters[rater].may_quote
+
+    def rater_name(self, rater: str) -> str:
+        letter = self.letters[rater]
+        return letter if self.public else f"{letter} ({rater})"
+
+    @cached_property
+    def game_conditions(self) -> dict[str, str]:
+        """The condition of each game that has analysed ratings, condition by condition."""
+        order = list(self.data.conditions)
+        pairs = self.ratings[["game", "condition"]].drop_duplicates().to_numpy()
+        return dict(sorted(pairs, key=lambda pair: (order.index(pair[1]), len(pair[0]), pair[0])))
+
+    @cached_property
+    def game_means(self) -> pd.DataFrame:
+        """A row for each game, a column for each group; NaN where the group has not rated it."""
+        means = self.ratings.pivot_table("score", "game", "group", "mean")
+        return means.reindex(index=list(self.game_conditions), columns=self.comparer.groups)
+
+    @cached_property
+    def mentions(self) -> pd.DataFrame:
+        """For each game and move, the raters who marked or cited it, by how they then leaned."""
+        marks = self.data.marks.merge(self.ratings[["participant", "game", "score"]])
+        leaning = np.array(LEANINGS)[np.sign(marks["score"].to_numpy(int) - 3) + 1]
+        counts = marks.assign(leaning=leaning).groupby(["game", "move", "leaning"]).size()
+        return counts.unstack(fill_value=0).reindex(columns=list(LEANINGS), fill_value=0)
+
+    def telling_moves(self, game: str) -> list[tuple[int, int]]:
+        """A game's marked or cited moves with their counts, the most frequent first."""
+        return self._telling_moves.get(game, [])
+
+    @cached_property
+    def _telling_moves(self) -> dict[str, list[tuple[int, int]]]:
+        totals: dict = self.mentions.sum(axis=1).to_dict()
+        moves: dict[str, list[tuple[int, int]]] = {}
+        for (game, move), count in sorted(totals.items(), key=lambda item: -item[1]):
+            moves.setdefault(game, []).append((int(move), int(count)))
+        return moves

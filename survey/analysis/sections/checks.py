@@ -1,0 +1,61 @@
+"""Whether the results hang on the exclusions, or on the order of the games."""
+
+from collections.abc import Iterator
+
+from survey.analysis import wording
+from survey.analysis.blocks import Block, Picture, Table, Text
+from survey.analysis.dataset import LeftOut
+from survey.analysis.figures.inference import trend_figure
+from survey.analysis.language import gettext as _
+from survey.analysis.results import Results
+from survey.analysis.sections import parts
+from survey.analysis.trends import order_effect
+
+
+def exclusions(results: Results) -> Iterator[Block]:
+    submitted, analysed = results.data.ratings, results.ratings
+    why = submitted["left_out"].value_counts()
+    unfinished = [name for name, rater in results.data.raters.items() if not rater.finished]
+    of_finishers = analysed[~analysed["participant"].isin(unfinished)]
+    counts = [
+        (_("Submitted"), len(submitted)),
+        (_("Left out: the rater remembered the human game"), why.get(LeftOut.REMEMBERED, 0)),
+        (_("Left out: another rater remembered the game"), why.get(LeftOut.GAME_REMEMBERED, 0)),
+        (_("Left out: the researcher excluded the rater"), why.get(LeftOut.EXCLUDED, 0)),
+        (_("Analysed"), len(analysed)),
+        (_("Of those, from raters who have not finished"), len(analysed) - len(of_finishers)),
+        (_("Of those, engine games “remembered” by mistake"), results.false_recognitions),
+    ]
+    yield Table("exclusions", "", ["", _("Ratings")], [[text, f"{n:,}"] for text, n in counts])
+
+    others = {_("Nothing left out"): submitted, _("Finished raters only"): of_finishers}
+    others = {label: ratings for label, ratings in others.items() if len(ratings) != len(analysed)}
+    if not others:
+        return
+    rows = []
+    for label, ratings in {_("As analysed"): analysed, **others}.items():
+        family = [
+            [wording.pair(each), parts.verdict_cell(each), *parts.comparison_cells(each)]
+            for each in results.compare(ratings).against_human()
+        ]
+        rows += parts.under(label, family)
+    columns = [_("Ratings"), "", _("Verdict"), *parts.comparison_columns()]
+    yield Table("sensitivity", _("The verdicts with and without exclusions"), columns, rows, 3)
+
+
+def order(results: Results) -> Iterator[Block]:
+    ratings = results.ratings
+    effect = order_effect(ratings)
+    yield Text(
+        _(
+            "Each rater had an order of their own, so a drift does not favour any condition. "
+            "A gap that widens means that raters learned to tell the games apart."
+        )
+    )
+    points = ratings.assign(x=ratings["position"], point=ratings["position"])
+    yield Picture(
+        "order",
+        _("Mean rating at each place in the order, with least-squares lines."),
+        lambda: trend_figure(points, _("Place in the rater's order")),
+    )
+    yield parts.trend_table("order", _("The change from the first game to the last"), effect)

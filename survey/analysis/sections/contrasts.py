@@ -1,0 +1,112 @@
+"""The verdicts, and the other comparisons between conditions."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from survey.analysis import wording
+from survey.analysis.auc import auc
+from survey.analysis.blocks import Block, Picture, Table, Text
+from survey.analysis.comparisons import HUMAN, Comparison, equivalence_is_unproven
+from survey.analysis.crossed import Estimate
+from survey.analysis.errors import NotComputable, attempt
+from survey.analysis.figures.inference import verdicts_figure
+from survey.analysis.language import gettext as _
+from survey.analysis.results import Results
+from survey.analysis.sections import parts
+
+
+def verdicts(results: Results) -> Iterator[Block]:
+    parts.require_ratings(results)
+    comparer, margin = results.comparer, results.data.margin
+    if HUMAN not in comparer.conditions or not comparer.engines:
+        raise NotComputable(_("This needs ratings of both human and engine games."))
+    family = comparer.against_human()
+    columns = [_("Engine"), _("Verdict"), _("Difference"), _("95% interval"), _("p (Holm)"), "AUC"]
+    rows = [[each.first, parts.verdict_cell(each), *_evidence(results, each)] for each in family]
+    yield Table("verdicts", _("Each engine against the human games"), columns, rows, labels=2)
+    if equivalence_is_unproven(family):
+        yield _guessing_warning(results, None)
+    if comparer.groups_merged:
+        note = _("One group has too few ratings to stand alone, so these tests ignore the groups.")
+        yield Text(note, "note")
+    explanation = _(
+        "An engine is distinguishable if its Holm-adjusted p is below 0.05. Otherwise it is "
+        "equivalent if its 90%% interval lies within ±%(margin)s of the human games, and "
+        "inconclusive if not. Inconclusive is not a pass: the study was too small to tell."
+    ) % {"margin": f"{margin:g}"}
+    if any(each.verdict for each in family):
+        yield Picture("verdicts", explanation, lambda: verdicts_figure(family, margin))
+    if len(results.data.primary_contrast) == 2:
+        (primary,) = comparer.between([results.data.primary_contrast])
+        yield Table(
+            "primary",
+            _("The primary contrast, chosen before the study opened and so not adjusted"),
+            ["", _("Verdict"), *parts.estimate_columns(_("Difference"))],
+            [[wording.pair(primary), parts.verdict_cell(primary), *parts.estimate_cells(primary.estimate)]],
+            labels=2,
+        )
+
+
+def pairs(results: Results) -> Iterator[Block]:
+    parts.require_ratings(results)
+    comparer = results.comparer
+    if len(comparer.conditions) < 2:
+        raise NotComputable(_("This needs ratings of at least two conditions."))
+    yield Text(
+        _(
+            "Each difference is the first condition's mean minus the second's. Holm's adjustment "
+            "is made within each table, separately for each set of raters."
+        )
+    )
+    columns = [_("Raters"), "", _("Verdict"), *parts.comparison_columns()]
+    for key, caption, compare in (
+        ("against-human", _("Each engine against the human games"), comparer.against_human),
+        ("engine-pairs", _("The engines against each other"), comparer.between_engines),
+    ):
+        rows = []
+        for group in comparer.strata:
+            family = [
+                [wording.pair(each), parts.verdict_cell(each), *parts.comparison_cells(each)]
+                for each in compare(group)
+            ]
+            rows += parts.under(results.group_label(group), family)
+        if rows:
+            yield Table(key, caption, columns, rows, labels=3)
+    for group in comparer.strata:
+        if equivalence_is_unproven(comparer.against_human(group)):
+            yield _guessing_warning(results, group)
+
+
+def interaction(results: Results) -> Iterator[Block]:
+    parts.require_groups(results)
+    yield Text(
+        _(
+            "The interaction of group and condition: a difference between two conditions in one "
+            "group, minus the same difference in the other. Zero means that the groups agree."
+        )
+    )
+    for index, groups in enumerate(combinations(results.comparer.groups, 2)):
+        family = results.comparer.interactions(*groups)
+        yield Table(
+            f"interaction-{index + 1}",
+            " − ".join(map(results.group_label, groups)),
+            ["", *parts.comparison_columns()],
+            [[wording.pair(each), *parts.comparison_cells(each)] for each in family],
+        )
+
+
+def _evidence(results: Results, comparison: Comparison) -> parts.Cells:
+    skill = attempt(auc, results.ratings, [comparison.first])
+    area = wording.NOTHING if isinstance(skill, NotComputable) else wording.number(skill.value)
+    if not isinstance(comparison.estimate, Estimate):
+        return [parts.why_not(comparison.estimate, 3), area]
+    cells = parts.comparison_cells(comparison)
+    return [*cells[:2], cells[-1], area]
+
+
+def _guessing_warning(results: Results, group: str | None) -> Text:
+    warning = _(
+        "%(raters)s: no engine was told from the human games, so “equivalent” may only mean that "
+        "these raters were guessing. Guessing also gives equal means."
+    )
+    return Text(warning % {"raters": results.group_label(group)}, "warning")

@@ -1,0 +1,82 @@
+"""Pieces that several sections use."""
+
+from collections.abc import Sequence
+
+from survey.analysis import wording
+from survey.analysis.blocks import Cell, Table, Text
+from survey.analysis.comparisons import Comparison
+from survey.analysis.crossed import Estimate
+from survey.analysis.errors import NotComputable
+from survey.analysis.language import gettext as _
+from survey.analysis.results import Results
+from survey.analysis.trends import Trend
+
+Cells = list[str | Cell]
+
+
+def require_ratings(results: Results) -> None:
+    if results.ratings.empty:
+        raise NotComputable(_("There are no ratings to compare."))
+
+
+def require_groups(results: Results) -> None:
+    if len(results.comparer.groups) < 2:
+        raise NotComputable(_("This needs ratings from at least two groups."))
+
+
+def why_not(reason: NotComputable, span: int) -> Cell:
+    return Cell(str(reason), "absent", span)
+
+
+def estimate_columns(first: str) -> list[str]:
+    return [first, _("95% interval"), "SE", "df", "p"]
+
+
+def estimate_cells(estimate: Estimate | NotComputable) -> Cells:
+    if isinstance(estimate, NotComputable):
+        return [why_not(estimate, 5)]
+    return [
+        wording.signed(estimate.value),
+        wording.interval(estimate.interval()),
+        wording.number(estimate.se),
+        wording.number(estimate.df, 1),
+        wording.p_value(estimate.p),
+    ]
+
+
+def comparison_columns() -> list[str]:
+    return [*estimate_columns(_("Difference")), _("p (Holm)")]
+
+
+def comparison_cells(comparison: Comparison) -> Cells:
+    p = comparison.p_holm
+    return [*estimate_cells(comparison.estimate), "" if p is None else wording.p_value(p)]
+
+
+def verdict_cell(comparison: Comparison) -> Cell:
+    return Cell(wording.verdict_label(comparison), f"verdict {comparison.verdict or 'absent'}")
+
+
+def under(label: str, rows: Sequence[Cells]) -> list[Cells]:
+    """`rows` behind a column that names them once."""
+    return [[label if index == 0 else "", *row] for index, row in enumerate(rows)]
+
+
+def sharing_note(results: Results) -> list[Text]:
+    hidden = results.ratings["participant"].nunique() - len(results.shown_raters)
+    if not hidden:
+        return []
+    note = _(
+        "Raters not shown singly, as they did not agree to share their data: %(count)s. "
+        "Means and tests include them."
+    )
+    return [Text(note % {"count": hidden}, "note")]
+
+
+def trend_table(key: str, caption: str, trend: Trend) -> Table:
+    rows = [
+        [_("Human games"), *estimate_cells(trend.human)],
+        [_("Engine games"), *estimate_cells(trend.engines)],
+        [_("The gap between them"), *estimate_cells(trend.gap)],
+    ]
+    return Table(key, caption, ["", *estimate_columns(_("Change in rating"))], rows)

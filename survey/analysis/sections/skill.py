@@ -1,0 +1,147 @@
+"""The raters: their skill, their agreement, and their own strength."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from survey.analysis import wording
+from survey.analysis.agreement import rater_agreement
+from survey.analysis.anonymity import CLUB24, Band, strength_band
+from survey.analysis.auc import Auc, auc, auc_by_rater
+from survey.analysis.blocks import Block, Picture, Table, Text
+from survey.analysis.errors import NotComputable, attempt
+from survey.analysis.figures.inference import auc_figure, trend_figure
+from survey.analysis.language import gettext as _
+from survey.analysis.language import gettext_noop
+from survey.analysis.results import Results
+from survey.analysis.sections import parts
+from survey.analysis.trends import trend
+
+SCALES = {
+    CLUB24: gettext_noop("Shogi Club 24 rating"),
+    "wars": gettext_noop("Shogi Wars rank"),
+    "amateur_dan": gettext_noop("Amateur rank"),
+    "professional": gettext_noop("Professional rank"),
+}
+RATING_STEP = 100
+
+
+def aucs(results: Results) -> Iterator[Block]:
+    ratings, engines, strata = results.ratings, results.comparer.engines, results.comparer.strata
+    together = auc(ratings, engines)
+    found = {
+        (engine, group): area
+        for engine in engines
+        for group in strata
+        if isinstance(area := attempt(auc, ratings, [engine], group), Auc)
+    }
+    yield Picture(
+        "auc",
+        _(
+            "The AUC is the chance that a human game is rated above an engine's game, with ties "
+            "counting half. A general readiness to answer “human” does not raise it."
+        ),
+        lambda: auc_figure(results, found),
+    )
+    rows = [[engine, *(_area(found.get((engine, k))) for k in strata)] for engine in engines]
+    of_groups = [_area(attempt(auc, ratings, engines, group)) for group in strata[1:]]
+    rows.append([_("All engines"), _area(together), *of_groups])
+    columns = [_("Engine"), *map(results.group_label, strata)]
+    yield Table("auc", _("AUC, with its 95% interval"), columns, rows)
+
+    of_raters = [auc_by_rater(ratings, chosen) for chosen in (*([e] for e in engines), engines)]
+    rows = [
+        [
+            results.rater_name(rater),
+            results.group_label(results.data.raters[rater].group),
+            *(wording.number(areas.get(rater)) for areas in of_raters),
+        ]
+        for rater in results.shown_raters
+    ]
+    if rows:
+        columns = [_("Rater"), _("Group"), *engines, _("All engines")]
+        yield Table("rater-auc", _("Each rater's AUC"), columns, rows, labels=2)
+    yield from parts.sharing_note(results)
+
+
+def agreement(results: Results) -> Iterator[Block]:
+    parts.require_ratings(results)
+    yield Text(
+        _(
+            "Krippendorff's ordinal alpha is 1 if all raters give each game the same score, and 0 "
+            "if they agree no more than chance. Its interval comes from resampling the games."
+        )
+    )
+    rows: list[parts.Cells] = []
+    for group in results.comparer.strata:
+        found = attempt(rater_agreement, results.ratings, group)
+        if isinstance(found, NotComputable):
+            rows.append([results.group_label(group), parts.why_not(found, 3)])
+        else:
+            cells = [wording.number(found.alpha), wording.interval(found.interval), str(found.units)]
+            rows.append([results.group_label(group), *cells])
+    yield Table("agreement", "", [_("Raters"), "α", _("95% interval"), _("Games")], rows)
+
+
+def strength(results: Results) -> Iterator[Block]:
+    by_scale = {scale: rated for scale in SCALES if len(rated := _with_strength(results, scale))}
+    if not by_scale:
+        raise NotComputable(_("No rater has stated their strength on a scale."))
+    yield Text(
+        _(
+            "Scales cannot be converted, so each is tested on its own, and the p values are not "
+            "adjusted. A gap that widens means that stronger raters tell the games apart better."
+        )
+    )
+    for scale, ratings in by_scale.items():
+        count = ratings["participant"].nunique()
+        yield Text(f"{_(SCALES[scale])} (n = {count})", "heading")
+        if picture := _strength_picture(results, scale, ratings):
+            yield picture
+        step = RATING_STEP if scale == CLUB24 else 1
+        caption = _("For 100 rating points more") if step > 1 else _("For one rank more")
+        yield parts.trend_table(f"strength-{scale}", caption, trend(ratings, ratings["x"] / step))
+    yield from parts.sharing_note(results)
+
+
+def _area(found: Auc | NotComputable | None) -> str:
+    if not isinstance(found, Auc):
+        return wording.NOTHING
+    bounds = f" {wording.interval(found.interval)}" if found.interval else ""
+    return wording.number(found.value) + bounds
+
+
+def _with_strength(results: Results, scale: str) -> pd.DataFrame:
+    stated = {
+        name: rater.strength
+        for name, rater in results.data.raters.items()
+        if rater.strength_scale == scale and rater.strength is not None
+    }
+    ratings = results.ratings[results.ratings["participant"].isin(stated)]
+    return ratings.assign(x=ratings["participant"].map(stated), point=ratings["participant"])
+
+
+def _strength_picture(results: Results, scale: str, ratings: pd.DataFrame) -> Picture | None:
+    points = ratings[ratings["participant"].isin(results.shown_raters)]
+    if points["participant"].nunique() < 2:
+        return None
+    stated = sorted(map(int, points["x"].unique()))
+    if results.public:
+        bands = {value: strength_band(scale, value) for value in stated}
+        points = points.assign(x=points["x"].map({v: band.middle for v, band in bands.items()}))
+        ticks = {band.middle: _band_label(scale, band) for band in bands.values()}
+    else:
+        ticks = {} if scale == CLUB24 else {rank: _rank(rank) for rank in stated}
+    return Picture(
+        f"strength-{scale}",
+        _("Each rater's mean ratings against their own strength, with least-squares lines."),
+        lambda: trend_figure(points, _(SCALES[scale]), ticks),
+    )
+
+
+def _rank(rank: int) -> str:
+    return _("%(rank)s dan") % {"rank": rank} if rank > 0 else _("%(rank)s kyu") % {"rank": 1 - rank}
+
+
+def _band_label(scale: str, band: Band) -> str:
+    return band.label if scale == CLUB24 else f"{_rank(band.low)} – {_rank(band.high)}"

@@ -1,0 +1,117 @@
+"""The results as plain data: what `analyse --json` prints."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import combinations
+from typing import Any
+
+from survey.analysis.agreement import rater_agreement
+from survey.analysis.auc import Auc, auc, auc_by_rater
+from survey.analysis.comparisons import Comparison, Mean, equivalence_is_unproven
+from survey.analysis.crossed import Estimate
+from survey.analysis.dataset import LeftOut
+from survey.analysis.errors import NotComputable, attempt
+from survey.analysis.results import Results
+from survey.analysis.trends import order_effect
+from survey.analysis.verdicts import EQUIVALENCE_LEVEL
+
+VERSION = 1
+Json = dict[str, Any]
+
+
+def summarise(results: Results) -> Json:
+    """A value that cannot be computed is null, and `not_computed` beside it says why."""
+    comparer, ratings = results.comparer, results.ratings
+    overall = comparer.against_human()
+    why = results.data.ratings["left_out"]
+    paper_groups = attempt(comparer.group_difference, "professional", "amateur")
+    return {
+        "version": VERSION,
+        "notices": list(results.data.notices),
+        "raters": ratings["participant"].nunique(),
+        "games": ratings["game"].nunique(),
+        "ratings": len(ratings),
+        "left_out": {reason.value: int((why == reason.value).sum()) for reason in LeftOut},
+        "false_recognitions": results.false_recognitions,
+        "margin": results.data.margin,
+        "means": [_mean(mean) for mean in comparer.means([*comparer.groups, None])],
+        "contrasts": _family(overall),
+        "professional_minus_amateur": _estimate(paper_groups),
+        "groups_merged": comparer.groups_merged,
+        "equivalence_unproven": equivalence_is_unproven(overall),
+        "contrasts_by_group": [
+            row for k in comparer.groups for row in _family(comparer.against_human(k), group=k)
+        ],
+        "engine_pairs": [
+            row
+            for k in comparer.strata
+            for row in _family(comparer.between_engines(k), group=k or "all")
+        ],
+        "interactions": [
+            row
+            for groups in combinations(comparer.groups, 2)
+            for row in _family(comparer.interactions(*groups), groups=groups)
+        ],
+        "auc": [
+            {"condition": engine, "group": k or "all", **_auc(attempt(auc, ratings, [engine], k))}
+            for engine in comparer.engines
+            for k in comparer.strata
+        ],
+        "auc_by_rater": auc_by_rater(ratings, comparer.engines),
+        "alpha": [{"group": k or "all", **_alpha(results, k)} for k in comparer.strata],
+        "order_effect": _order_effect(results),
+    }
+
+
+def _absent(reason: NotComputable, *keys: str) -> Json:
+    return {**dict.fromkeys(keys), "not_computed": str(reason)}
+
+
+def _mean(mean: Mean) -> Json:
+    low, high = mean.interval or (None, None)
+    row = {"condition": mean.condition, "group": mean.group or "all", "mean": mean.value}
+    return {**row, "n": mean.n, "low": low, "high": high, "counts": mean.counts}
+
+
+def _estimate(estimate: Estimate | NotComputable) -> Json:
+    keys = ("estimate", "se", "df", "p", "low", "high", "low_90", "high_90")
+    if isinstance(estimate, NotComputable):
+        return _absent(estimate, *keys)
+    intervals = (*estimate.interval(), *estimate.interval(EQUIVALENCE_LEVEL))
+    values = (estimate.value, estimate.se, estimate.df, estimate.p, *intervals)
+    return dict(zip(keys, values, strict=True))
+
+
+def _family(comparisons: Sequence[Comparison], **labels: object) -> list[Json]:
+    return [
+        {
+            "condition": comparison.first,
+            "against": comparison.second,
+            **labels,
+            **_estimate(comparison.estimate),
+            "p_holm": comparison.p_holm,
+            "verdict": comparison.verdict,
+        }
+        for comparison in comparisons
+    ]
+
+
+def _auc(found: Auc | NotComputable) -> Json:
+    if isinstance(found, NotComputable):
+        return _absent(found, "auc", "low", "high")
+    low, high = found.interval or (None, None)
+    return {"auc": found.value, "low": low, "high": high}
+
+
+def _alpha(results: Results, group: str | None) -> Json:
+    found = attempt(rater_agreement, results.ratings, group)
+    if isinstance(found, NotComputable):
+        return _absent(found, "alpha", "low", "high", "units")
+    return asdict(found)
+
+
+def _order_effect(results: Results) -> Json:
+    found = attempt(order_effect, results.ratings)
+    if isinstance(found, NotComputable):
+        return _absent(found, "human", "engines", "gap")
+    return {name: _estimate(getattr(found, name)) for name in ("human", "engines", "gap")}

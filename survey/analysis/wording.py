@@ -1,0 +1,55 @@
+"""Numbers and terms, as tables and figures write them."""
+
+from survey.analysis.comparisons import Comparison
+from survey.analysis.crossed import Estimate
+from survey.analysis.language import gettext as _
+from survey.analysis.language import gettext_noop
+from survey.analysis.verdicts import Verdict
+
+NOTHING = "–"
+SCORE_LABELS = {
+    1: gettext_noop("Definitely computer"),
+    2: gettext_noop("Probably computer"),
+    3: gettext_noop("Cannot say"),
+    4: gettext_noop("Probably human"),
+    5: gettext_noop("Definitely human"),
+}
+
+
+def number(value: float | None, places: int = 2) -> str:
+    if value is None or value != value:
+        return NOTHING
+    return f"{value:z.{places}f}".replace("-", "−")
+
+
+def signed(value: float) -> str:
+    return f"{value:+z.2f}".replace("-", "−")
+
+
+def percent(value: float) -> str:
+    return f"{value:.0%}"
+
+
+def interval(bounds: tuple[float, float] | None) -> str:
+    return NOTHING if bounds is None else f"[{number(bounds[0])}, {number(bounds[1])}]"
+
+
+def p_value(p: float) -> str:
+    if p < 0.001:
+        return "< 0.001"
+    # Rounding must not carry a significant result up to the threshold.
+    return "0.049" if 0.049 < p < 0.05 else f"{p:.3f}"
+
+
+def pair(comparison: Comparison) -> str:
+    return f"{comparison.first} − {comparison.second}"
+
+
+def verdict_label(comparison: Comparison) -> str:
+    """The verdict, with its direction."""
+    if not isinstance(comparison.estimate, Estimate):
+        return _("Cannot be computed")
+    if comparison.verdict == Verdict.DISTINGUISHABLE:
+        lower = comparison.estimate.value < 0
+        return _("Distinguishable: rated lower") if lower else _("Distinguishable: rated higher")
+    return _("Equivalent") if comparison.verdict == Verdict.EQUIVALENT else _("Inconclusive")
