@@ -1,0 +1,16 @@
+import pytest
+
+from survey.domain.jobs import running
+from survey.domain.studies import create_study
+
+
+@pytest.fixture
+def draft(researcher):
+    """The paper's design, without games."""
+    return create_study("draft", "A draft", researcher)
+
+
+@pytest.fixture(autouse=True)
+def _no_heartbeat(monkeypatch):
+    # Its thread would wait for the write lock that a test's own transaction holds.
+    monkeypatch.setattr(running, "HEARTBEAT_SECONDS", 3600)

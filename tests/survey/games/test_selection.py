@@ -1,0 +1,131 @@
+import pytest
+
+from survey.domain.errors import ConflictError, DomainError
+from survey.domain.games import provenance, selection
+from survey.domain.games.cutting import Cut, cut_games
+from survey.domain.games.filters import NONE, GameFilter
+from tests.survey.games.making import add, rated
+
+PASSES = {"black_rating": 1200, "white_rating": 1499, "book_moves": 6, "length": 60}
+
+
+@pytest.mark.parametrize(
+    ("criteria", "fails"),
+    [
+        ({"min_rating": 1200}, {"black_rating": 1199}),
+        ({"min_rating": 0}, {"white_rating": None}),
+        ({"max_rating": 1499}, {"white_rating": 1500}),
+        ({"min_length": 60}, {"length": 59}),
+        ({"max_length": 60}, {"length": 61}),
+        ({"endings": ("resign", NONE)}, {"ending": "timeout"}),
+        ({"even": True}, {"start_sfen": "4k4/9/9/9/9/9/9/9/4K4 w - 1"}),
+        ({"ordinary_opening": True}, {"book_moves": 5}),
+        ({"no_entering_king": True}, {"entering_king": True}),
+        ({"no_entering_king": True}, {"ending": "impasse"}),
+        ({"no_programs": True}, {"bot_suspected": True}),
+        ({"no_programs": True}, {"generated": True}),
+        ({"search": "BLACK"}, {"black_name": "%"}),
+        ({"condition": NONE}, {"key": "noise"}),
+        ({"role": "pool"}, {"role": "rated"}),
+    ],
+)
+def test_each_criterion_keeps_one_game_and_drops_the_other(draft, criteria, fails):
+    kept = add(draft, **PASSES)
+    add(draft, **PASSES | fails)
+    game_filter = GameFilter(**criteria)
+    assert list(game_filter.games(draft)) == [kept]
+    assert GameFilter.from_json(game_filter.to_json()) == game_filter
+
+
+def last_step(study):
+    study.refresh_from_db()
+    return provenance.describe(study.provenance[-1])
+
+
+def test_a_sample_replaces_the_rated_games_and_is_recorded(draft):
+    add(draft, "human", "rated", length=30)
+    add(draft, "noise")
+    add(draft, generated=True)
+    eligible = [add(draft, "human"), add(draft)]
+    human = draft.conditions.get(key="human")
+    selection.draw_sample(human, GameFilter(min_length=50), count=2, seed=7, per_player=1)
+    assert rated(draft, "human") == eligible
+    assert last_step(draft) == (
+        "Drew g04, g05 for “human” from 2 games (50 moves or more), "
+        "with seed 7 and at most 1 from one player."
+    )
+
+
+def test_a_sample_that_falls_short_says_why_and_changes_nothing(draft):
+    games = [add(draft, "human", "rated", black_name="me") for _ in range(3)]
+    human = draft.conditions.get(key="human")
+    with pytest.raises(DomainError, match="Only 3 games pass"):
+        selection.draw_sample(human, GameFilter(), count=4, seed=1, per_player=None)
+    with pytest.raises(DomainError, match="reaches only 2 of 3"):
+        selection.draw_sample(human, GameFilter(), count=3, seed=1, per_player=2)
+    assert rated(draft, "human") == games
+
+
+def test_a_game_needs_a_condition_to_be_rated(draft):
+    add(draft)
+    with pytest.raises(DomainError, match="g01 is in no condition"):
+        selection.rate(draft, draft.games.all())
+    selection.move(draft, draft.games.all(), draft.conditions.get(key="noise"))
+    assert selection.rate(draft, draft.games.all()) == 1
+    assert last_step(draft) == "Chose g01 for “noise” by hand."
+
+
+def test_a_moved_game_leaves_the_selection(draft):
+    add(draft, "noise", "rated")
+    selection.move(draft, draft.games.all(), draft.conditions.get(key="proposed"))
+    assert draft.games.values_list("condition__key", "role").get() == ("proposed", "pool")
+    assert last_step(draft) == "Took g01 out of the selection by hand."
+
+
+def test_a_generated_game_cannot_be_moved_among_the_human_ones(draft):
+    add(draft, "noise", generated=True)
+    with pytest.raises(DomainError, match="cannot be a human game"):
+        selection.move(draft, draft.games.all(), draft.conditions.get(key="human"))
+
+
+def test_there_is_one_practice_game(draft):
+    add(draft, role="practice")
+    add(draft)
+    selection.make_practice(draft, draft.games.filter(number=2))
+    assert list(draft.games.values_list("role", flat=True)) == ["pool", "practice"]
+
+
+def test_a_cut_also_holds_for_games_chosen_later_and_can_be_undone(draft):
+    def shown():
+        return [len(game.shown_moves) for game in draft.games.all()]
+
+    add(draft, "human", "rated", length=100)
+    add(draft, "human", "rated", length=25)
+    add(draft, "noise", length=90)
+    cut_games(draft, Cut("first", 60))
+    assert shown() == [60, 25, 90]
+    selection.rate(draft, draft.games.all())
+    assert shown() == [60, 25, 60]
+    cut_games(draft, Cut("last", 10))
+    assert shown() == [90, 20, 80]
+    assert last_step(draft) == "Cut the last 10 moves off every game."
+    cut_games(draft, None)
+    assert shown() == [100, 25, 90]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        selection.rate,
+        selection.return_to_pool,
+        selection.make_practice,
+        selection.delete,
+        lambda study, games: selection.move(study, games, None),
+        lambda study, games: cut_games(study, Cut("first", 40)),
+    ],
+)
+def test_an_open_study_is_frozen(study, change):
+    before = list(study.games.values())
+    with pytest.raises(ConflictError, match="frozen"):
+        change(study, study.games.filter(number=1))
+    assert list(study.games.values()) == before

@@ -1,0 +1,78 @@
+from dataclasses import replace
+
+import pytest
+
+from engine.records.record import START_SFEN, Contestant, Record
+from survey.domain.errors import ConflictError, DomainError
+from survey.domain.games import store_games, to_record, traits
+from survey.domain.games.storing import build_game
+from tests.factories import random_records
+
+GOLD_DROP_MATES = "4k4/9/4P4/9/9/9/9/9/4K4 b G 1"
+
+
+def test_a_stored_game_gives_its_record_back(draft):
+    record = replace(
+        random_records()[0], black=Contestant("羽生 😀", 1350, "二段"), headers={"EVENT": "club"}
+    )
+    store_games(draft, [record])
+    game = draft.games.get()
+    assert to_record(game) == record
+    assert len(game.notation["japanese"]) == len(game.notation["western"]) == game.length == 80
+
+
+def test_the_same_moves_under_other_names_are_a_duplicate(draft):
+    first, second = random_records()[:2]
+    store_games(draft, [first])
+    stored = store_games(draft, [replace(first, black=Contestant("other")), second, second])
+    assert [game.number for game in stored.games] == [2]
+    assert [number for _game, number in stored.duplicates] == [1, 2]
+
+
+def test_text_that_a_database_would_refuse_is_cleaned(draft):
+    store_games(draft, [Record(("7g7f",), black=Contestant("a\0b\udc80"), headers={"K": "\0v"})])
+    game = draft.games.get()
+    assert (game.black_name, game.provenance) == ("ab?", {"K": "v"})
+
+
+def test_a_generated_game_is_never_stored_as_human(draft):
+    record = Record(("7g7f",), headers={"PLAYER": "noise", "SEED": "1", "GAME": "1"})
+    with pytest.raises(DomainError, match="cannot be a human game"):
+        store_games(draft, [record], draft.conditions.get(key="human"))
+    assert store_games(draft, [record], draft.conditions.get(key="noise")).games[0].generated
+
+
+def test_an_open_study_takes_no_games(study):
+    with pytest.raises(ConflictError, match="frozen"):
+        store_games(study, [Record(("7g7f",))])
+    assert study.games.count() == 20
+
+
+@pytest.mark.parametrize(("drop", "mate"), [("G*5b", True), ("G*4a", False), ("G*1e", False)])
+def test_mate_is_read_from_the_board(drop, mate):
+    record = Record((drop,), GOLD_DROP_MATES, winner="b", ending="resign")
+    assert build_game(record, None).mate_on_board is mate
+
+
+@pytest.mark.parametrize(
+    ("moves", "entering"),
+    [
+        ("5i5h 5h5g 5g5f 5f5e 5e5d", False),
+        ("5i5h 5h5g 5g5f 5f5e 5e5d 5d5c 5c5d", True),
+        ("5a5b 5b5c 5c5d 5d5e 5e5f 5f4g", True),
+        ("5i4h R*5i 5i5c", False),
+    ],
+)
+def test_entering_king(moves, entering):
+    assert traits.has_entering_king(START_SFEN, moves.split()) is entering
+
+
+@pytest.mark.parametrize("name", ["bot", "ShogiBot", "gps_l", "YaneuraOu 7", "水匠5", "ＣＰＵ"])
+def test_names_of_programs(name):
+    assert traits.looks_like_bot(name)
+
+
+@pytest.mark.parametrize("name", ["Abbott", "robotics_fan", "bottle", "羽生善治", ""])
+def test_names_of_people(name):
+    assert not traits.looks_like_bot(name, 1400)
+    assert traits.looks_like_bot(name, 3100)
