@@ -29,7 +29,8 @@ def row(condition=None, role="pool", length=100, **fields):
         "winner": "b",
         "ending": "resign",
     }
-    return Game(condition=condition, role=role, length=length, **values | fields)
+    values |= fields
+    return Game(condition=condition, role=role, length=len(values["moves"]), **values)
 
 
 def add(study, key=None, role="pool", **fields):

@@ -1,0 +1,171 @@
+import re
+import subprocess
+import sys
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from engine.records.record import Contestant, Record
+from survey.domain.games.storing import batches, insert_games
+from survey.domain.studies import create_study
+from survey.models import Job
+from tests.factories import make_researcher
+from tests.survey.games.making import add, csa, finish, rated, row, short_records, upload
+
+ROOT = "/dashboard/studies/draft/"
+SCRIPT = "<script>alert(1)<"
+ESCAPED = "&lt;script&gt;alert(1)&lt;"
+
+
+@pytest.fixture
+def get(researcher_client, draft):
+    return lambda path: researcher_client.get(ROOT + path).content.decode()
+
+
+@pytest.fixture
+def post(researcher_client, draft):
+    def send(path, **data):
+        return researcher_client.post(ROOT + path, data, follow=True).content.decode()
+
+    return send
+
+
+def listed(html):
+    return re.findall(r'<th scope="row"><a [^>]+>(g\d+)</a>', html)
+
+
+@pytest.mark.parametrize(
+    ("path", "words"),
+    [
+        ("games/", "No games yet"),
+        ("games/jobs/", "No jobs yet"),
+        ("games/train/", "Uploaded games to learn from: 0"),
+        ("blinding/", "Nothing to compare yet"),
+    ],
+)
+def test_an_empty_page_says_so(get, path, words):
+    assert words in get(path)
+
+
+def test_files_and_pasted_text_are_read_together(draft, get, post):
+    first, second = short_records(2)
+    files = [SimpleUploadedFile("a.csa", csa([first])), SimpleUploadedFile("empty.kif", b"")]
+    page = post("games/add/", records=files, text=csa([second]).decode(), condition="noise")
+    assert "Waiting" in page
+    job = finish(draft.jobs.get())
+    report = get(f"games/jobs/{job.pk}/")
+    assert listed(report) == ["g01", "g02"] == [game.label for game in rated(draft, "noise")]
+    assert "<li>empty.kif" in report
+
+
+def test_an_empty_form_is_refused(draft, post):
+    assert "Choose a file or paste a record." in post("games/add/", text=" \n")
+    assert not draft.jobs.exists()
+
+
+def test_progress_is_a_fragment_until_the_job_ends(draft, get, post, researcher_client):
+    job = upload(draft, b"")
+    draft.jobs.update(state="running", done=3, total=8)
+    assert 'max="8" value="3"' in get(f"games/jobs/{job.pk}/progress/")
+    post(f"games/jobs/{job.pk}/cancel/")
+    assert researcher_client.get(f"{ROOT}games/jobs/{job.pk}/progress/").status_code == 204
+    assert "Cancelled" in get("games/jobs/")
+
+
+def test_another_researchers_job_is_out_of_reach(draft, researcher_client):
+    job = upload(create_study("other", "Other", make_researcher("other")), b"")
+    for slug in ("draft", "other"):
+        url = f"/dashboard/studies/{slug}/games/jobs/{job.pk}/cancel/"
+        assert researcher_client.post(url).status_code == 404
+    assert Job.objects.get().state == "queued"
+
+
+def test_a_change_applies_to_the_ticked_games_or_to_all_that_pass_the_filter(draft, get, post):
+    for length in (30, 40, 100, 110):
+        add(draft, length=length)
+    assert "Games moved: 1." in post("games/change/", action="move", condition="human", games=[4])
+    post("games/change/?max_length=40", action="delete", everything="on")
+    assert listed(get("games/")) == ["g03", "g04"]
+    assert listed(get("games/?condition=human")) == ["g04"]
+
+
+@pytest.mark.parametrize("query", ["min_length=x", "condition=gone", "min_rating=9&max_rating=1"])
+def test_a_bad_filter_selects_nothing(draft, get, post, query):
+    add(draft)
+    page = get(f"games/?{query}")
+    assert "errorlist" in page
+    assert listed(page) == []
+    refusal = post(f"games/change/?{query}", action="delete", everything="on")
+    assert "The filter is not valid." in refusal
+    assert draft.games.count() == 1
+
+
+def test_a_sample_is_drawn_from_the_filtered_games(draft, post):
+    for length in (30, 100, 40, 110):
+        add(draft, length=length)
+    page = post("games/sample/?min_length=50", condition="human", count=2, per_player=1, seed=3)
+    assert listed(page) == ["g02", "g04"]
+    assert "from 2 games (50 moves or more), with seed 3" in page
+
+
+def test_the_blinding_page_warns_and_cuts(draft, get, post):
+    add(draft, "human", "rated", length=80)
+    add(draft, "noise", "rated", length=160)
+    page = get("blinding/")
+    assert "<mark>160</mark>" in page
+    assert 'name="moves" value="70"' in page
+    assert "Show at least 20 moves" in post("blinding/cut/", rule="first", moves=5)
+    page = post("blinding/cut/", rule="first", moves=70)
+    assert "<mark>" not in page
+    assert "<li>Cut every game after move 70.</li>" in page
+
+
+def test_markup_in_names_and_file_names_stays_text(draft, get):
+    record = Record(("7g7f",), black=Contestant(SCRIPT), headers={"EVENT": SCRIPT})
+    job = finish(upload(draft, csa([record, record]) + b"/\nPI\n+\n+7775FU\n", SCRIPT))
+    assert (job.result["duplicates"], job.result["skipped"]) == (1, 1)
+    for path in (
+        "games/",
+        f"games/?search={SCRIPT}",
+        "games/1/",
+        "games/jobs/",
+        f"games/jobs/{job.pk}/",
+    ):
+        page = get(path)
+        assert ESCAPED in page
+        assert SCRIPT not in page
+
+
+def test_ten_thousand_games_are_paged_and_cost_no_more_queries(draft, get):
+    def queries():
+        counts = []
+        for path in ("games/", "games/?even=on&page=99", "games/2/", "games/jobs/", "blinding/"):
+            with CaptureQueriesContext(connection) as captured:
+                get(path)
+            counts.append(len(captured))
+        return counts
+
+    def grow(games, jobs):
+        for batch in batches(range(games), 1000):
+            rows = [row(conditions[n % 4], "pool" if n > 7 else "rated", length=2) for n in batch]
+            insert_games(draft, rows)
+        Job.objects.bulk_create(Job(study=draft, kind="import", state="done") for _ in range(jobs))
+
+    conditions = list(draft.conditions.all())
+    grow(games=8, jobs=1)
+    few = queries()
+    grow(games=9992, jobs=100)
+    assert queries() == few
+    assert listed(get("games/?page=200")) == [f"g{number}" for number in range(9951, 10001)]
+
+
+def test_no_page_imports_numba():
+    script = (
+        "import sys, django; django.setup();"
+        "import survey.dashboard.games.urls; from engine.players import parse_player;"
+        "parse_player('mimic'); print('numba' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.strip() == "False", done.stderr
