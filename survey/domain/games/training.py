@@ -2,16 +2,24 @@
 
 import secrets
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import QuerySet
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
 from survey.domain import jobs
 from survey.domain.errors import DomainError
 from survey.domain.games.storing import read_games
+from survey.domain.jobs.running import spare_cores
 from survey.models import Game, Job, Study
+
+if TYPE_CHECKING:
+    from engine.weights import Weights
 
 
 def training_games(study: Study) -> QuerySet[Game]:
@@ -28,18 +36,23 @@ def start_training(study: Study, name: str, rating: tuple[int, int] | None) -> J
 
 def train_weights(run: jobs.Run) -> None:
     from engine.learning.train import TrainingSettings, train
+    from engine.weights.container import WeightsError
 
     job = run.job
     band = job.parameters["rating"]
-    path = weights_path(job)
-    path.parent.mkdir(exist_ok=True)
-    weights = train(
-        read_games(training_games(job.study)),
-        path,
-        settings=TrainingSettings(rating=band and tuple(band)),
-        on_progress=run.report,
-    )
-    job.result = {"sha256": weights.sha256, "metadata": weights.metadata}
+
+    def learn() -> "Weights":
+        records = read_games(training_games(job.study))
+        options = TrainingSettings(rating=band and tuple(band))
+        return train(records, weights_path(job), options, run.report, workers=spare_cores())
+
+    try:
+        weights = learn()
+    except WeightsError:
+        # The games have changed since an earlier attempt, whose checkpoint is now of no use.
+        _delete_files(job)
+        weights = learn()
+    job.result = {"sha256": weights.sha256, **weights.metadata}
 
 
 def trained_weights(researcher: User) -> QuerySet[Job]:
@@ -53,3 +66,15 @@ def weights_folder() -> Path:
 
 def weights_path(job: Job) -> Path:
     return weights_folder() / job.parameters["file"]
+
+
+@receiver(post_delete, sender=Job)
+def _delete_with_the_study(instance: Job, **_signal: Any) -> None:
+    if instance.kind == Job.Kind.TRAIN:
+        transaction.on_commit(lambda: _delete_files(instance))
+
+
+def _delete_files(job: Job) -> None:
+    """The weights, and any checkpoint beside them."""
+    for path in weights_folder().glob(f"{weights_path(job).name}*"):
+        path.unlink(missing_ok=True)

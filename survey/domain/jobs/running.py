@@ -113,9 +113,14 @@ def claim(job_id: int) -> Run | None:
     return Run(job) if claimed else None
 
 
+def spare_cores() -> int:
+    """One is left to the site."""
+    return max(1, available_cores() - 1)
+
+
 def open_threads() -> AbstractContextManager[Executor]:
-    """Threads for searches, which release the GIL. One core is left to the site."""
-    return open_executor(workers=max(1, available_cores() - 1), threads=True)
+    """Threads for searches, which release the GIL."""
+    return open_executor(workers=spare_cores(), threads=True)
 
 
 def inputs_folder(name: str) -> Path:
