@@ -75,7 +75,7 @@ class FilterForm(StudyForm):
     min_length = whole_number(_("Fewest moves"), MOST_MOVES, required=False)
     max_length = whole_number(_("Most moves"), MOST_MOVES, required=False)
     endings = forms.MultipleChoiceField(
-        label=_("Ending"),
+        label=_("How it ends"),
         required=False,
         choices=list(ENDINGS.items()),
         widget=forms.CheckboxSelectMultiple,
@@ -102,7 +102,7 @@ class FilterForm(StudyForm):
 
 class SampleForm(StudyForm):
     condition = condition_field(empty_label=None, initial=HUMAN)
-    count = whole_number(_("Games"), MOST_RATED, 1, initial=5)
+    count = whole_number(_("Number of games"), MOST_RATED, 1, initial=5)
     per_player = whole_number(
         _("Most games of one player"), MOST_RATED, 1, required=False, initial=1
     )
@@ -201,7 +201,7 @@ class GenerateForm(PlayerForm):
         help_text=_("Leave it empty to use the player's name. A new name adds a condition."),
     )
     count = whole_number(
-        _("Games"),
+        _("Number of games"),
         MOST_GAMES,
         1,
         initial=20,
@@ -236,7 +236,7 @@ class CutForm(forms.Form):
             ("last", _("Leave off the last moves")),
         ],
     )
-    moves = whole_number(_("Moves"), MOST_MOVES, 1)
+    moves = whole_number(_("Number of moves"), MOST_MOVES, 1)
 
     def cut(self) -> Cut:
         return Cut(**validated(self))
