@@ -95,7 +95,10 @@ def test_a_failure_is_explained_in_the_language_of_whoever_asked(draft):
     with translation.override("ja"):
         job = upload(draft, csa(short_records(1)), key="noise")
     draft.conditions.filter(key="noise").delete()
-    assert (finish(job).state, job.error) == ("failed", "条件「noise」はこの調査から削除されています。")
+    assert (finish(job).state, job.error) == (
+        "failed",
+        "条件「noise」はこの調査から削除されています。",
+    )
 
 
 def test_a_bug_goes_to_the_log_and_not_to_the_page(job, in_second_batch, caplog):
