@@ -7,20 +7,17 @@ import socket
 import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
-from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 
-import django
-from django.core.handlers.wsgi import WSGIHandler
 from django.core.management import call_command
 from django.db import Error, connection
-from django.urls import get_resolver
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
 from survey import limits
 from survey.domain.errors import DomainError
+from survey.site import children
 
 HOST = "127.0.0.1"
 MOST_PROCESSES = 4
@@ -68,7 +65,7 @@ def run(port: int, on_ready: Callable[[], None]) -> None:
     threading.Thread(target=_keep_tidy, args=[stopping], daemon=True).start()
     threading.Thread(target=_await_port, args=[port, on_ready, stopping], daemon=True).start()
     try:
-        server.serve(target_loader=_load_site, wrap_loader=False)
+        server.serve(target_loader=children.load_site, wrap_loader=False)
     finally:
         stopping.set()
         jobs.join()
@@ -91,29 +88,14 @@ def _keep_tidy(stopping: threading.Event) -> None:
             call_command("clearsessions")
 
 
-def _load_site() -> WSGIHandler:
-    _end_with_parent()
-    from survey.wsgi import application
-
-    # Import every view now, rather than during the first participant's request.
-    get_resolver().check()
-    return application
-
-
 def _keep_job_worker_running(stopping: threading.Event) -> None:
     # Waiting first also lets the web server, which people are waiting for, start sooner.
     while not stopping.wait(RESTART_SECONDS):
-        worker = multiprocessing.Process(target=_work, name="job worker")
+        worker = multiprocessing.Process(target=children.run_jobs, name="job worker")
         worker.start()
         while worker.is_alive() and not stopping.wait(0.5):
             pass
         _stop(worker)
-
-
-def _work() -> None:
-    _end_with_parent()
-    django.setup()
-    call_command("worker")
 
 
 def _stop(process: BaseProcess) -> None:
@@ -122,16 +104,3 @@ def _stop(process: BaseProcess) -> None:
     process.join(STOP_SECONDS)
     process.kill()
     process.join()
-
-
-def _end_with_parent() -> None:
-    """If `serve` is killed outright, leave no process behind to hold the port."""
-    parent = multiprocessing.parent_process()
-    if parent is None:
-        return
-
-    def watch() -> None:
-        wait([parent.sentinel])
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
