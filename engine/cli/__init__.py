@@ -17,9 +17,10 @@ def build_app(wanted: str | None = None) -> typer.Typer:
     app.callback(help="Read shogi records, train weak players, and play and measure them.")(
         lambda: None
     )
-    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    names = [module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)]
     for name in [wanted] if wanted in names else names:
-        app.command(name)(importlib.import_module(f"{commands.__name__}.{name}").command)
+        module = importlib.import_module(f"{commands.__name__}.{name.replace('-', '_')}")
+        app.command(name)(module.command)
     return app
 
 

@@ -26,7 +26,7 @@ class TrainingSettings:
     depth: int = 1
     rate: float = 3.0
     # The L1 penalty on positional parameters, against the gradient of one pass.
-    penalty: float = 1.0
+    penalty: float = 2.0
     seed: int = 0
 
     def __post_init__(self) -> None:

@@ -1,0 +1,40 @@
+"""What a move gives away, in the opinion of a search deeper than the study's players'."""
+
+from collections.abc import Sequence
+
+from engine.core.board import Board
+from engine.core.searcher import Searcher
+from engine.records.record import Record
+from engine.weights import load_weights
+
+REFERENCE_WEIGHTS = "standard"
+REFERENCE_DEPTH = 5
+# Beyond this a game is decided, and one missed mate would outweigh a hundred other moves.
+DECIDED = 3000
+# About a pawn short of losing a knight for nothing.
+BLUNDER = 500
+
+
+class Reference:
+    def __init__(self, depth: int = REFERENCE_DEPTH) -> None:
+        self._searcher = Searcher(load_weights(REFERENCE_WEIGHTS).evaluation)
+        self._depth = depth
+
+    def losses(self, board: Board, moves: Sequence[str]) -> list[int]:
+        """For each move, how far it scores below the reference's own choice."""
+        best = self._searcher.search(board, self._depth).move or moves[0]
+        # One search each, so that a move's loss does not depend on which others are asked about.
+        scores = {move: self._score(board, move) for move in {best, *moves} if {*moves} != {best}}
+        return [0 if move == best else max(scores[best] - scores[move], 0) for move in moves]
+
+    def _score(self, board: Board, move: str) -> int:
+        (score,) = self._searcher.score_moves(board, [move], self._depth)
+        return max(min(score, DECIDED), -DECIDED)
+
+
+def move_losses(record: Record, depth: int = REFERENCE_DEPTH) -> list[int]:
+    reference, board, losses = Reference(depth), Board(record.start_sfen), []
+    for move in record.moves:
+        losses += reference.losses(board, [move])
+        board.push(move)
+    return losses
