@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arena.game import enter
+from engine.arena.game import Plan, enter
 from engine.arena.match import describe, match_plans, points_of
 from engine.arena.ratings import Crosstable, Pairing
 from engine.arena.runner import Arena
@@ -60,7 +60,7 @@ class Ladder:
         # Nobody resigns: the judge of lost positions is one of the evaluations being compared.
         conventions = Conventions(resignation=None)
         entrants = [enter(rung.spec) for rung in self.rungs]
-        plans = []
+        plans: list[Plan] = []
         for first, second in self.meetings:
             own_seed = derive_seed(seed, self._label(first), self._label(second))
             match = match_plans(entrants[first], entrants[second], own_seed, conventions)

@@ -1,18 +1,22 @@
-"""The opening book: for each position, how many different people chose each move."""
+"""The opening book: for each position, how many different people chose each move.
+
+It needs no compiled code, so the site may consult it while storing a game.
+"""
 
 import functools
 import itertools
 import random
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from engine.core.board import Board
 from engine.errors import EngineError
 from engine.learning.split import split_of
 from engine.players import files
 from engine.players.seeds import derive_seed
+from engine.records.position import Position
 from engine.records.record import START_SFEN, Record
 
 FORMAT, VERSION = "shogi-turing book", 1
@@ -21,6 +25,8 @@ BOOK_PLIES = (10, 20)
 LEAST_PEOPLE = 4
 # A small book runs out of new openings; it then repeats one.
 TRIES_FOR_A_NEW_OPENING = 50
+
+_USI_MOVE = re.compile(r"(?:[1-9][a-i]){2}\+?|[PLNSGBR]\*[1-9][a-i]")
 
 
 @dataclass(frozen=True)
@@ -32,9 +38,12 @@ class Book:
     def sha256(self) -> str:
         return files.content_hash(self.positions)
 
-    def choose(self, board: Board, dice: random.Random) -> str | None:
+    def choose(self, position: str, dice: random.Random) -> str | None:
         """A move, as likely as its share of the people. None when out of book."""
-        return self._choose(position_key(board), dice)
+        if not (people := self.positions.get(position)):
+            return None
+        moves = sorted(people)
+        return dice.choices(moves, [people[move] for move in moves])[0]
 
     def openings(self, seed: int) -> Iterator[tuple[str, ...]]:
         """The seed's openings, without end.
@@ -57,12 +66,12 @@ class Book:
 
     def plies_followed(self, record: Record) -> int:
         """How many of a game's first moves are book moves."""
-        board = Board(record.start_sfen)
-        for move in record.moves:
-            if move not in self.positions.get(position_key(board), ()):
-                break
-            board.push(move)
-        return board.ply
+        position = position_key(record.start_sfen)
+        for ply, move in enumerate(record.moves):
+            if move not in self.positions.get(position, ()):
+                return ply
+            position = _after(position, move)
+        return len(record.moves)
 
     def to_json(self) -> str:
         return files.format_document(
@@ -82,32 +91,27 @@ class Book:
                 raise files.FormatError(f"{source}, {position}: each move needs a count above 0")
         return cls(positions, document.get("games", 0))
 
-    def _choose(self, position: str, dice: random.Random) -> str | None:
-        if not (people := self.positions.get(position)):
-            return None
-        moves = sorted(people)
-        return dice.choices(moves, [people[move] for move in moves])[0]
-
     def _walk(self, plies: int, dice: random.Random) -> tuple[tuple[str, ...], str]:
         moves: list[str] = []
-        position = START_SFEN.rpartition(" ")[0]
-        while len(moves) < plies and (move := self._choose(position, dice)):
+        position = position_key(START_SFEN)
+        while len(moves) < plies and (move := self.choose(position, dice)):
             moves.append(move)
             position = _after(position, move)
         return tuple(moves), position
 
 
-def position_key(board: Board) -> str:
+def position_key(sfen: str) -> str:
     """The SFEN without its move number, so that transpositions meet."""
-    return board.sfen().rpartition(" ")[0]
+    return " ".join(sfen.split()[:3])
 
 
 @functools.lru_cache(maxsize=100_000)
 def _after(position: str, move: str) -> str:
-    try:
-        return position_key(Board(f"{position} 1", [move]))
-    except EngineError as error:
-        raise files.FormatError(f"the book has a bad move: {error}") from None
+    board = Position.from_sfen(f"{position} 1")
+    if not _USI_MOVE.fullmatch(move) or board.fault(move):
+        raise files.FormatError(f"the book has the illegal move {move} in {position}")
+    board.play(move)
+    return position_key(board.sfen())
 
 
 def load_book(path: Path) -> Book:
@@ -136,11 +140,11 @@ def build_book(
         if record.start_sfen != START_SFEN or not any(counts):
             continue
         games += 1
-        board = Board()
-        for move in record.moves[: max(BOOK_PLIES)]:
-            if counts[board.turn]:
-                people[position_key(board)][move].add(names[board.turn])
-            board.push(move)
+        board = Position.from_sfen(START_SFEN)
+        for ply, move in enumerate(record.moves[: max(BOOK_PLIES)]):
+            if counts[ply % 2]:
+                people[position_key(board.sfen())][move].add(names[ply % 2])
+            board.play(move)
     positions = _reachable(people, least_people)
     if not positions:
         raise EngineError(
@@ -155,16 +159,13 @@ def _reachable(
 ) -> dict[str, dict[str, int]]:
     """The well-supported moves, in the positions that such moves lead to."""
     positions: dict[str, dict[str, int]] = {}
-    frontier = [Board()]
+    frontier = [position_key(START_SFEN)]
     for _ in range(max(BOOK_PLIES)):
-        boards, frontier = frontier, []
-        for board in boards:
-            key = position_key(board)
-            counts = {move: len(names) for move, names in sorted(people.get(key, {}).items())}
+        reached, frontier = frontier, []
+        for position in reached:
+            counts = {move: len(names) for move, names in sorted(people.get(position, {}).items())}
             supported = {move: count for move, count in counts.items() if count >= least_people}
-            if supported and key not in positions:
-                positions[key] = supported
-                for move in supported:
-                    frontier.append(board.copy())
-                    frontier[-1].push(move)
+            if supported and position not in positions:
+                positions[position] = supported
+                frontier += [_after(position, move) for move in supported]
     return positions

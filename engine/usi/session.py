@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from engine.core.board import Board
 from engine.core.searcher import DEEPEST, SearchResult
 from engine.errors import EngineError
-from engine.players.book import BOOK_PLIES, shipped_book
+from engine.players.book import BOOK_PLIES, position_key, shipped_book
 from engine.players.judge import Judge
 from engine.players.player import SearchPlayer, open_player
 from engine.players.resignation import shipped_resignation
@@ -103,7 +103,9 @@ class Session:
         return self._think(board).move or "resign"
 
     def _book_move(self, board: Board) -> str | None:
-        return shipped_book().choose(board, self._dice) if board.ply < self._book_plies else None
+        if board.ply >= self._book_plies:
+            return None
+        return shipped_book().choose(position_key(board.sfen()), self._dice)
 
     def _gives_up(self, board: Board) -> bool:
         plight = self._judge.plight(board)

@@ -14,7 +14,7 @@ from engine.records.record import Contestant, Record
 NAMES = [f"person{number}" for number in range(200)]
 TRAINING = [name for name in NAMES if split_of(name) == "train"]
 HELD_OUT = [name for name in NAMES if split_of(name) != "train"]
-START = position_key(Board())
+START = position_key(Board().sfen())
 
 
 def games(moves, names):
@@ -50,8 +50,8 @@ def test_too_few_people_are_reported():
 
 
 def test_a_move_is_as_likely_as_its_share_of_people():
-    book, dice, board = Book({START: {"7g7f": 30, "2g2f": 10}}), random.Random(1), Board()
-    chosen = Counter(book.choose(board, dice) for _ in range(800))
+    book, dice = Book({START: {"7g7f": 30, "2g2f": 10}}), random.Random(1)
+    chosen = Counter(book.choose(START, dice) for _ in range(800))
     assert chosen["7g7f"] == pytest.approx(600, abs=40)
 
 
@@ -80,7 +80,7 @@ def test_a_book_saved_again_by_an_editor_is_the_same_book(tmp_path, encoding):
         ('"version": 1', '"version": 2', "version 2"),
         ("shogi-turing book", "other", "not a file with"),
         (": 30", ": -1", "count above 0"),
-        ("7g7f", "7g7e", "bad move: 7g7e is illegal"),
+        ("7g7f", "7g7e", "illegal move 7g7e"),
     ],
 )
 def test_a_damaged_book_is_refused(old, new, cause):
