@@ -48,7 +48,8 @@ def withdraw(request: HttpRequest, token: str) -> HttpResponse:
         return unknown_link(request)
     if participant.withdrawn_at:
         return redirect("participant:home", token)
-    return render_page(request, "withdraw", participant.study, _context(participant))
+    context = _context(participant) | {"can_withdraw": False}
+    return render_page(request, "withdraw", participant.study, context)
 
 
 def _context(participant: Participant) -> dict[str, Any]:
@@ -114,6 +115,7 @@ def _thanks(participant: Participant) -> dict[str, Any]:
     return {
         "completion_url": "" if participant.preview else study.completion_url,
         "reveals": [(reveal, scores[reveal.score]) for reveal in reveals],
+        "judged_side": study.judged_side,
         "right": sum(reveal.right is True for reveal in reveals),
         "decided": sum(reveal.right is not None for reveal in reveals),
         "debrief_later": not reveals and study.debrief == study.Debrief.AFTER_CLOSING,

@@ -1,0 +1,23 @@
+// Replays a game from the table of who played what.
+
+import "../viewer/viewer.js";
+import { insist } from "./api.js";
+import { byId, phrase, say, settings } from "./page.js";
+
+let wanted = null;
+
+document.querySelector(".debrief").addEventListener("click", async ({ target }) => {
+  if (!target.value) return;
+  wanted = target;
+  const retrying = () => say(byId("load-trouble"), phrase("loadRetrying"));
+  const reply = await insist("GET", `games/${target.value}`, undefined, retrying);
+  if (wanted !== target) return;
+  say(byId("load-trouble"), reply.ok ? "" : reply.data.detail);
+  if (!reply.ok) return;
+  byId("replay").hidden = false;
+  const heading = byId("replay").querySelector("h2");
+  heading.textContent = target.dataset.title;
+  document.querySelector("shogi-viewer").load(reply.data, settings.token);
+  heading.focus({ preventScroll: true });
+  byId("replay").scrollIntoView();
+});

@@ -1,0 +1,69 @@
+"""Participants at each step of a study, and a client that speaks for one."""
+
+from rest_framework.test import APIClient
+
+from survey.domain.participation import steps
+from survey.domain.recruiting import add_participant
+from survey.models import Participant, Rating
+
+CHOICES = [
+    {"key": "static", "label": {"en": "Static rook", "ja": "居飛車"}},
+    {"key": "ranging", "label": {"en": "Ranging rook", "ja": "振り飛車"}},
+]
+
+
+def reach(study, step, rated=0, group="amateur", **fields):
+    """A new participant who has done everything before `step`, and rated so many games."""
+    participant = add_participant(study, group, **fields)
+    past = Participant.Step.values.index(step)
+    if past > 0:
+        steps.give_consent(participant)
+    if past > 1:
+        steps.submit_answers(participant, "pre", {})
+    for position in range(1, 1 + (participant.game_count if past > 2 else rated)):
+        steps.submit_rating(participant, position, steps.Judgement(1 + position % 5))
+    if past > 3:
+        steps.submit_answers(participant, "post", {})
+    return participant
+
+
+def link(participant):
+    return f"/p/{participant.token}/"
+
+
+def ratings_of(participant):
+    return Rating.objects.filter(assignment__participant=participant).order_by("pk")
+
+
+def add_questions_of_every_kind(study, stage="pre"):
+    for key, kind, prompt in (
+        ("years", "number", "Years of play"),
+        ("style", "single", "Your style"),
+        ("studied", "multiple", "Openings you study"),
+    ):
+        study.questions.create(
+            stage=stage,
+            key=key,
+            kind=kind,
+            required=kind == "number",
+            prompt={"en": prompt},
+            choices=[] if kind == "number" else CHOICES,
+            order=99,
+        )
+
+
+class Api:
+    def __init__(self, participant):
+        self.client = APIClient(headers={"Authorization": f"Bearer {participant.token}"})
+
+    def get(self, path, **options):
+        return self.client.get(f"/api/v1/{path}", **options)
+
+    def put(self, path, body=None):
+        return self.client.put(f"/api/v1/{path}", body, format="json")
+
+    def put_text(self, path, text):
+        return self.client.put(f"/api/v1/{path}", text, content_type="application/json")
+
+    def rate(self, position, score=4, **fields):
+        return self.put(f"games/{position}/rating", {"score": score, **fields})

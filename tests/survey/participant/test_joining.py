@@ -1,0 +1,83 @@
+from dataclasses import replace
+
+import pytest
+from django.test import Client
+from pytest_django.asserts import assertContains, assertNotContains
+
+from survey.domain.participation.steps import give_consent
+from survey.domain.studies import close_study
+from survey.limits import SIGN_UPS
+from survey.models import Participant
+from tests.factories import make_study
+from tests.participants import link
+
+
+@pytest.fixture
+def study(researcher):
+    return make_study(researcher, open_link_enabled=True)
+
+
+@pytest.fixture
+def door(study):
+    return f"/join/{study.open_token}/"
+
+
+def test_the_group_is_self_declared(client, door):
+    for group in ("", "royalty", "\0"):
+        refusal = client.post(door, {"group": group})
+        assertContains(refusal, "Please answer this question.", status_code=400)
+    reply = client.post(door, {"group": "professional"})
+    participant = Participant.objects.get()
+    assert reply.url == link(participant)
+    assert (participant.group.key, participant.group_self_declared) == ("professional", True)
+
+
+def test_a_form_sent_twice_is_one_person_until_they_consent(client, door):
+    form = {"group": "amateur", "form_id": "same"}
+    first = client.post(door, form).url
+    assert client.post(door, form).url == first
+    give_consent(Participant.objects.get())
+    assert client.post(door, form).url != first
+    assert Participant.objects.count() == 2
+
+
+def test_a_class_behind_one_address_is_a_hundred_people(door):
+    links = {Client().post(door, {"group": "amateur"}).url for _ in range(100)}
+    assert len(links) == Participant.objects.count() == 100
+
+
+def test_too_many_sign_ups_are_refused_in_words(client, door, monkeypatch):
+    monkeypatch.setattr("survey.participant.joining.SIGN_UPS", replace(SIGN_UPS, attempts=1))
+    client.post(door, {"group": "amateur"})
+    assertContains(client.post(door, {"group": "amateur"}), "try in an hour", status_code=429)
+    assert Participant.objects.count() == 1
+
+
+def test_resuming_is_offered_only_to_a_browser_that_asked(client, door, study):
+    own = client.post(door, {"group": "amateur", "remember": "on"}).url
+    page = client.get(door)
+    assertContains(page, "That was me")
+    assertNotContains(page, own)
+    assertNotContains(Client().get(door), "That was me")
+    assert client.post(door, {"resume": "1"}).url == own
+    client.post(door, {"group": "amateur"})
+    assertNotContains(client.get(door), "That was me")
+
+
+def test_a_closed_study_lets_only_its_own_people_back(client, door, study):
+    own = client.post(door, {"group": "amateur", "remember": "on"}).url
+    close_study(study)
+    assertContains(Client().post(door, {"group": "amateur"}), "This study has closed")
+    assert client.post(door, {"resume": "1"}).url == own
+    assert Participant.objects.count() == 1
+
+
+def test_a_prolific_id_is_stored_and_leads_back_to_its_holder(door):
+    def join(prolific_id):
+        return Client().post(f"{door}?PROLIFIC_PID={prolific_id}", {"group": "amateur"}).url
+
+    assert join("5f0a1b") == join("5f0a1b") != join("6e9d8c")
+    assert join("{{%PROLIFIC_PID%}}") != join("{{%PROLIFIC_PID%}}")
+    stored = Participant.objects.values_list("external_id", flat=True)
+    assert list(stored) == ["5f0a1b", "6e9d8c", "", ""]
+    assertContains(Client().get(f"{door}?PROLIFIC_PID=5f0a1b"), "?PROLIFIC_PID=5f0a1b&amp;lang=ja")
