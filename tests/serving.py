@@ -64,6 +64,7 @@ class Site:
         self.port = free_port()
         self.process = None
         self.environment = os.environ | {"SHOGI_TURING_HOME": str(self.home), "DATABASE_URL": ""}
+        self.environment.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
         self.environment |= variables
 
     def __enter__(self):
