@@ -13,6 +13,7 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils.translation import gettext as _
 
+from engine.players.book import shipped_book
 from engine.records import japanese_notation, western_notation
 from engine.records.record import Contestant, Ending, Record, Side
 from survey.domain.errors import ConflictError, DomainError
@@ -70,6 +71,7 @@ def build_game(record: Record, condition: Condition | None, role: str = Game.Rol
         ending=record.ending or "",
         source=storable(record.source),
         provenance={storable(key): storable(text) for key, text in record.headers.items()},
+        book_moves=shipped_book().plies_followed(record),
         generated=traits.is_generated(record),
         mate_on_board=traits.ends_in_mate(record),
         bot_suspected=any(traits.looks_like_bot(side.name, side.rating) for side in sides),

@@ -48,6 +48,11 @@ def test_an_open_study_takes_no_games(study):
     assert study.games.count() == 20
 
 
+def test_an_opening_is_ordinary_for_as_long_as_it_follows_the_book():
+    assert build_game(Record(("7g7f", "3c3d", "2g2f", "8c8d")), None).book_moves == 4
+    assert build_game(Record(("7g7f", "3c3d", "1i1h", "8c8d")), None).book_moves == 2
+
+
 @pytest.mark.parametrize(("drop", "mate"), [("G*5b", True), ("G*4a", False), ("G*1e", False)])
 def test_mate_is_read_from_the_board(drop, mate):
     record = Record((drop,), GOLD_DROP_MATES, winner="b", ending="resign")
