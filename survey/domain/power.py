@@ -9,6 +9,7 @@ from survey.models import Study
 
 # In points of the five-point scale: a modest difference, and a plain one.
 DIFFERENCES = (0.5, 1.0)
+CUSTOMARY_POWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,10 @@ class Outlook:
     # One for each of `DIFFERENCES`; none if `problem` says why not.
     plans: tuple[Plan, ...] = ()
     problem: str = ""
+
+    @property
+    def weak(self) -> bool:
+        return bool(self.plans) and self.plans[-1].power < CUSTOMARY_POWER
 
 
 def outlook(study: Study) -> Outlook:

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.core.paginator import Page
 from django.urls import reverse
 from django.utils.html import format_html
@@ -14,6 +15,7 @@ from survey.models import Study
 
 register = template.Library()
 register.filter("in_language", in_language)
+register.filter("current_tab_url", current_tab_url)
 
 
 @register.inclusion_tag("dashboard/_navigation.html")
@@ -33,6 +35,11 @@ def subtabs(study: Study, path: str, tab: str) -> dict[str, Any]:
         "tabs": [(label, url) for (_name, label), url in zip(SUBTABS[tab], urls, strict=True)],
         "current": max(filter(path.startswith, urls), key=len, default=""),
     }
+
+
+@register.simple_tag
+def site_is_public() -> bool:
+    return bool(settings.PUBLIC_URL)
 
 
 @register.filter

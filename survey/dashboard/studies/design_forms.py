@@ -181,7 +181,9 @@ class RowForm(forms.Form):
 
 
 class ConditionForm(RowForm):
-    planned_games = forms.IntegerField(label=_("Games"), initial=5, min_value=1, max_value=1000)
+    planned_games = forms.IntegerField(
+        label=_("Planned games"), initial=5, min_value=1, max_value=1000
+    )
 
 
 class GroupForm(RowForm):

@@ -7,18 +7,17 @@ from django.contrib import messages
 from django.core.validators import URLValidator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from survey.dashboard.access import owner_view
-from survey.dashboard.studies.participants import link_of
+from survey.dashboard.studies.links import link_of, open_link_of
 from survey.dashboard.studies.submitting import posted, refusal_shown_on
 from survey.domain import log, recruiting, roster
 from survey.domain.wording import in_language
 from survey.models import LogEntry, Participant, RaterGroup, Study
-from survey.site.links import absolute_url
 
 LARGEST_ROSTER_MB = 5
 
@@ -103,15 +102,19 @@ def invite(request: HttpRequest, study: Study) -> HttpResponse:
         with refusal_shown_on(roster_form):
             file, group = roster_form.cleaned_data["file"], roster_form.cleaned_data["group"]
             result = roster.invite_roster(study, file.read(), file.name, group, request.user)
-            if result.known:
-                messages.info(request, _("People who had a link already: %d.") % len(result.known))
+            if known := len(result.known):
+                text = ngettext(
+                    "%d person had a link already.", "%d people had a link already.", known
+                )
+                messages.info(request, text % known)
             return _invited(request, study, result.invited)
     context = {"study": study, "form": form, "roster_form": roster_form}
     return render(request, "dashboard/studies/invite.html", context)
 
 
 def _invited(request: HttpRequest, study: Study, invited: list[Participant]) -> HttpResponse:
-    messages.success(request, _("New links: %d.") % len(invited))
+    made = ngettext("%d link was made.", "%d links were made.", len(invited))
+    messages.success(request, made % len(invited))
     if len(invited) == 1:
         return redirect("dashboard:participant", study.slug, invited[0].number)
     return redirect("dashboard:participants", study.slug)
@@ -151,7 +154,7 @@ def open_link(request: HttpRequest, study: Study) -> HttpResponse:
             recruiting.set_open_link(study, enabled, url, request.user)
             messages.success(request, _("The settings were saved."))
             return redirect(request.path)
-    link = absolute_url(reverse("participant:join", args=[study.open_token]), request)
+    link = open_link_of(study, request)
     context = {
         "study": study,
         "form": form,

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from survey.domain.progress import Progress, Status
 from survey.domain.wording import in_language
@@ -37,16 +38,12 @@ def next_step(progress: Progress) -> NextStep:
             return step(_("The answers are in."), _("See the results"), "results")
         return step(_("The study closed before anyone rated a game."), _("Reopen"), "opening")
     if not overall.people:
-        return step(_("Nobody has a link yet."), _("Invite participants"), "invite")
+        return step(_("Nobody is taking part yet."), _("Invite participants"), "invite")
     if progress.recruited:
         return step(_("Every group has its planned raters."), _("Close the study"), "opening")
     if stalled := overall.statuses[Status.STALLED]:
-        return step(
-            _("Stalled participants: %d.") % stalled,
-            _("See who has stalled"),
-            "participants",
-            show="stalled",
-        )
+        why = ngettext("%d participant has stalled.", "%d participants have stalled.", stalled)
+        return step(why % stalled, _("See who has stalled"), "participants", show="stalled")
     for group, tally in progress.groups.items():
         hoped_for = tally.usable + tally.statuses[Status.INVITED] + tally.statuses[Status.ACTIVE]
         if hoped_for < tally.planned:

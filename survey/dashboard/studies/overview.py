@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST
 
 from survey.dashboard.access import owner_view
 from survey.dashboard.paging import paginate
+from survey.dashboard.studies.links import open_link_of
 from survey.dashboard.studies.next_step import next_step
 from survey.domain.participation.order import games_per_participant
 from survey.domain.progress import progress_of
@@ -26,6 +27,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         "next": next_step(progress),
         "flagged": counted.filter(pk__in=flags_by_participant(study)).count(),
         "games_each": games_per_participant(study),
+        "open_link": open_link_of(study, request),
         "entries": study.log.all()[:RECENT_ENTRIES],
     }
     return render(request, "dashboard/studies/overview.html", context)

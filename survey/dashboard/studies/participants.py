@@ -8,18 +8,17 @@ from django.contrib import messages
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from survey.dashboard.access import owner_view
 from survey.dashboard.paging import paginate
+from survey.dashboard.studies.links import link_of
 from survey.domain import quality, recruiting
 from survey.domain.participation.text import clean_text
 from survey.domain.progress import Status, with_status
 from survey.domain.wording import in_language
 from survey.models import Answer, Participant, Rating, Study
-from survey.site.links import absolute_url
 
 Flags = dict[int, list[quality.Flag]]
 
@@ -63,13 +62,6 @@ class FilterForm(forms.Form):
             case status if status:
                 return people.filter(status=status)
         return people
-
-
-def link_of(participant: Participant, request: HttpRequest) -> str:
-    """Empty if it no longer leads anywhere."""
-    if participant.revoked or participant.withdrawn_at:
-        return ""
-    return absolute_url(reverse("participant:home", args=[participant.token]), request)
 
 
 @owner_view

@@ -41,7 +41,7 @@ def test_the_home_page_names_the_next_step_at_each_stage(owner, researcher):
     study = make_study(researcher, opened=False)
     assert "Check and open" in owner.get(HOME).text
     studies.open_study(study)
-    assert "Nobody has a link yet." in owner.get(HOME).text
+    assert "Nobody is taking part yet." in owner.get(HOME).text
     respond(study, scores=[3])
     assert "The group “Professional” has fewer people" in owner.get(HOME).text
     study.groups.update(planned_raters=0)

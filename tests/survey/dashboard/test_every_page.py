@@ -1,0 +1,114 @@
+"""What must hold for every page of the dashboard, including those that are added later."""
+
+import re
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils.html import escape
+
+from survey.domain import log, quality, studies
+from survey.models import Assignment, Game, Participant, Rating
+from tests.factories import make_study
+from tests.respondents import respond
+
+SCRIPT = "<script>alert(1)</script>\"'><img src=x>"
+LINK = re.compile(r'href="(/dashboard/[^"#?]*)')
+
+
+def pages(client):
+    """Follow links from the home page, and give one page of each route."""
+    seen, waiting, found = set(), ["/dashboard/"], {}
+    while waiting:
+        path = waiting.pop(0)
+        if (shape := re.sub(r"\d+", "N", path)) in seen or "." in path:
+            continue
+        seen.add(shape)
+        response = client.get(path, follow=True)
+        assert response.status_code == 200, path
+        if not response.streaming and response["Content-Type"].startswith("text/html"):
+            found[path] = response.text
+            waiting += LINK.findall(response.text)
+    return found
+
+
+@pytest.mark.parametrize("opened", [False, True])
+def test_markup_that_people_typed_stays_text(researcher, researcher_client, opened):
+    wording = {"en": SCRIPT, "ja": SCRIPT}
+    texts = dict.fromkeys(["name", "contact", "ethics_approval", "exclusion_rules"], SCRIPT)
+    study = make_study(researcher, opened=False, title=wording, information=wording, **texts)
+    study.games.update(black_name=SCRIPT, white_name=SCRIPT, source=SCRIPT)
+    study.groups.update(label=wording)
+    study.questions.update(prompt=wording)
+    study.coders.create(number=1, name=SCRIPT)
+    log.record(study, researcher, "imported", SCRIPT)
+    if opened:
+        studies.open_study(study)
+        for group in ("amateur", "professional") * 2:
+            last = respond(study, group, reason=SCRIPT, invitation_name=SCRIPT, external_id=SCRIPT)
+        quality.exclude(last, SCRIPT, researcher)
+
+    found = pages(researcher_client)
+
+    assert len(found) > 20
+    for path, page in found.items():
+        assert "<script>alert" not in page, path
+        assert "<img src=x" not in page, path
+    if opened:
+        assert found["/dashboard/studies/study/participants/1/"].count(escape(SCRIPT)) > 20
+
+
+def grow(study, games, people):
+    """Add games to the pool, and people who have rated all twenty."""
+    sample = study.games.values(*(f.attname for f in Game._meta.fields if not f.primary_key))[0]
+    first = study.games.count() + 1
+    sample |= {"role": "pool", "moves": [], "notation": {}}
+    Game.objects.bulk_create(
+        Game(**sample | {"number": number, "fingerprint": str(number)})
+        for number in range(first, first + games)
+    )
+    groups, first = list(study.groups.all()), study.participants.count() + 1
+    finished = {"study": study, "step": "done", "game_count": 20, "rated_count": 20}
+    added = Participant.objects.bulk_create(
+        Participant(number=number, group=groups[number % 2], **finished)
+        for number in range(first, first + people)
+    )
+    rated = list(study.games.filter(role="rated").values_list("pk", flat=True))
+    assignments = Assignment.objects.bulk_create(
+        Assignment(participant_id=person.pk, position=position, game_id=game)
+        for person in added
+        for position, game in enumerate(rated, 1)
+    )
+    Rating.objects.bulk_create(
+        Rating(assignment_id=each.pk, score=1 + each.pk**2 % 7 % 5, active_seconds=each.pk % 40)
+        for each in assignments
+    )
+    for _ in range(min(people, 60)):
+        log.record(study, None, "invited")
+
+
+LISTS = ["", "games/", "participants/", "participants/?show=flagged", "participants/1/", "log/"]
+
+
+def test_lists_are_paged_and_their_queries_do_not_grow(study, researcher, researcher_client):
+    def measure():
+        counts = {}
+        for path in ["/dashboard/", *(f"/dashboard/studies/study/{page}" for page in LISTS)]:
+            with CaptureQueriesContext(connection) as queries:
+                page = researcher_client.get(path).text
+            assert page.count("<tr") <= 110, path
+            counts[path] = len(queries)
+        return counts
+
+    grow(study, games=10, people=4)
+    study.rush_seconds = 60
+    study.save()
+    few = measure()
+    grow(study, games=9970, people=1996)
+    for number in range(3):
+        studies.create_study(f"other-{number}", "Another", researcher)
+
+    assert (study.games.count(), Rating.objects.count()) == (10_000, 40_000)
+    assert measure() == few
+    last = researcher_client.get("/dashboard/studies/study/participants/?page=40").text
+    assert "1,951–2,000 of 2,000" in last
