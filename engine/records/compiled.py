@@ -4,7 +4,7 @@ It only ever vouches for a game. One with a foul, an error or an unusual start i
 `replay`, which can name the cause.
 """
 
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from engine.core.position import LONGEST_GAME, Position, copy_position, make_mov
 from engine.core.sfen import parse_sfen
 from engine.records.draft import HAND, Draft, WrittenMove
 from engine.records.handicaps import HANDICAP_OF_SFEN
+from engine.records.memo import memoised
 from engine.records.pieces import HAND_KINDS
 
 # A claim is a move as the core packs it, with what else the record says about it.
@@ -32,6 +33,8 @@ _MOVE_BITS = 2 * PROMOTION - 1
 _KIND_SHIFT = 16
 _KIND_IS_FINAL, _SAME_SQUARE, _BY_BLACK, _BY_WHITE = (1 << bit for bit in range(20, 24))
 _UNPACKABLE = -1
+
+_usi = memoised(to_usi)
 
 
 class CompiledReplay:
@@ -46,7 +49,7 @@ class CompiledReplay:
         claims = np.fromiter(map(_claim, draft.moves), np.int32, len(draft.moves))
         if not _settle(copy_position(_start(draft.start_sfen)), claims, self._scratch):
             return None
-        return list(map(to_usi, claims.tolist()))
+        return list(map(_usi, claims.tolist()))
 
 
 @cache
@@ -54,7 +57,7 @@ def _start(sfen: str) -> Position:
     return parse_sfen(sfen)[0]
 
 
-@lru_cache(maxsize=2**15)
+@memoised
 def _claim(written: WrittenMove) -> int:
     kind, target = written.kind or "", written.target or "1a"
     if written.origin == HAND and kind in tuple(HAND_KINDS) and not written.promotes:

@@ -46,8 +46,11 @@ def take_contestant(headers: dict[str, str], side: Side) -> Contestant:
     words = ("先手", "下手") if side == "b" else ("後手", "上手")
     name = max(headers.pop(words[0], ""), headers.pop(words[1], ""), key=len)
     named = _split_name(name) if len(name) <= _LONGEST_NAME else Contestant(name)
+    keys = [key for key in headers if key[:2] in words]
+    if not keys:
+        return named
     rating, rank = named.rating, named.rank
-    for key in [key for key in headers if key[:2] in words]:
+    for key in keys:
         if key[2:] in _RATING_KEYS + _RANK_KEYS:
             if (stated_rating := _rating(headers[key])) is not None:
                 rating = stated_rating

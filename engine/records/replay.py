@@ -42,7 +42,7 @@ def replay(draft: Draft, source: str, shortcut: Shortcut | None = None) -> Recor
         winner, ending = OPPONENT[mover], "foul"
     elif draft.verdict and not winner:
         winner = draft.verdict.winning_side(mover)
-    times = draft.times[: len(moves)]
+    times = tuple(draft.times[: len(moves)])
     return Record(
         moves=tuple(moves),
         start_sfen=draft.start_sfen,
@@ -51,7 +51,7 @@ def replay(draft: Draft, source: str, shortcut: Shortcut | None = None) -> Recor
         winner=winner,
         ending=ending,
         foul_move=foul,
-        times=tuple(times) if times.count(None) < len(times) else (),
+        times=() if all(seconds is None for seconds in times) else times,
         headers=headers,
         source=source,
     )

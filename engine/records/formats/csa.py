@@ -11,6 +11,7 @@ from engine.records.endings import CSA_VERDICTS, Verdict, closing_word, written_
 from engine.records.errors import BadPositionError, RecordError, quoted
 from engine.records.handicaps import HANDICAP_OF_SFEN
 from engine.records.headers import format_contestant, headers_to_write
+from engine.records.memo import memoised
 from engine.records.notation import steps
 from engine.records.pieces import (
     CSA_NAMES,
@@ -123,14 +124,14 @@ def _add_plain_moves(draft: Draft, text: str, line: int) -> bool:
     return True
 
 
-@lru_cache(maxsize=2**12)
+@memoised
 def _seconds(text: str) -> float:
     if not _TIME.fullmatch(text):
         raise RecordError(f"cannot read the time {quoted(text)}")
     return float(text[1:])
 
 
-@lru_cache(maxsize=2**15)
+@memoised
 def _move(text: str) -> WrittenMove:
     match = _MOVE.fullmatch(text)
     if not match or match[4] not in KIND_OF_CSA:
