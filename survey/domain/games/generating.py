@@ -32,7 +32,7 @@ def start_generating(
 ) -> Job:
     """Queue games for the condition `key`, which is added to the design if it is new."""
     locked = storing.lock_draft(study)
-    if key == HUMAN:
+    if key.lower() == HUMAN:
         raise DomainError(_("A generated game cannot be a human game."))
     if fit_resignation and not selection.human_games(study).exists():
         raise DomainError(_("The study has no human games yet. Add some first."))
