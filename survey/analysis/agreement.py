@@ -59,7 +59,9 @@ def rater_agreement(ratings: pd.DataFrame, group: str | None = None) -> Agreemen
     """How far a group's raters, or all of them, agree on each game's score."""
     if group is not None:
         ratings = ratings[ratings["group"] == group]
-    return krippendorff_alpha((s.tolist() for _game, s in ratings.groupby("game")["score"]), "ordinal")
+    return krippendorff_alpha(
+        (s.tolist() for _game, s in ratings.groupby("game")["score"]), "ordinal"
+    )
 
 
 def _alpha(coincidences: np.ndarray, level: Level) -> np.ndarray:

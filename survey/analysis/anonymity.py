@@ -7,6 +7,8 @@ from string import ascii_uppercase
 
 PROFESSIONAL = "professional"
 CLUB24 = "club24"
+# Its answer, in the rater's own words, could name them. It is never published.
+STRENGTH_QUESTION = "strength"
 RATING_BAND = 300
 DAN_BAND = 3
 

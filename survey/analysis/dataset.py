@@ -2,36 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from functools import cached_property
 
 import pandas as pd
 
-from survey.analysis.comparisons import HUMAN
-from survey.analysis.language import gettext_noop
 from survey.analysis.verdicts import DEFAULT_MARGIN
-
-# They go with the data into every table and figure.
-SIMULATED = gettext_noop("SIMULATED raters: no person gave these answers.")
-DEMO = gettext_noop("DEMO: the human games are by masters of 1709-11. No evidence about the engines.")
-
-
-class LeftOut(StrEnum):
-    """Why a rating is kept but not analysed."""
-
-    EXCLUDED = "excluded"
-    REMEMBERED = "remembered"
-    GAME_REMEMBERED = "game_remembered"
-
-
-def left_out(condition: str, remembered: bool, excluded: bool, game_dropped: bool) -> str:
-    """Why a rating does not count, or "" if it does."""
-    if excluded:
-        return LeftOut.EXCLUDED.value
-    # To remember an engine's game is a false recognition; dropping it would bias that mean.
-    if remembered and condition == HUMAN:
-        return LeftOut.REMEMBERED.value
-    return LeftOut.GAME_REMEMBERED.value if game_dropped else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,8 +47,6 @@ class Codes:
     answer_categories: Mapping[str, str]
     # Columns participant, game, question, category and status. Either game or question is "".
     table: pd.DataFrame
-    # Who coded, and what they saw.
-    statement: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +54,12 @@ class CoderAgreement:
     category: str
     texts: int
     alpha: float | None
-    interval: tuple[float, float] | None
+    low: float | None
+    high: float | None
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return None if self.low is None or self.high is None else (self.low, self.high)
 
 
 @dataclass
@@ -116,6 +94,10 @@ class Dataset:
     @cached_property
     def codes(self) -> Codes | None:
         return None
+
+    def coding_statement(self) -> str:
+        """Who coded, and what they saw."""
+        return ""
 
     def coder_agreement(self) -> list[CoderAgreement]:
         return []

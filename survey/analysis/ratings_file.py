@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from survey.analysis.comparisons import HUMAN, SCORES
-from survey.analysis.dataset import DEMO, SIMULATED, Dataset, LeftOut, left_out
+from survey.analysis.dataset import Dataset
+from survey.analysis.exclusions import DEMO, SIMULATED, LeftOut, left_out
 from survey.analysis.wording import SCORE_LABELS
 from survey.tables import Row, TableError, fold, read_table
 
@@ -31,7 +32,7 @@ def _spellings(**meanings: str) -> dict[str, str]:
 
 
 _GROUPS = _spellings(professional="pro pros professionals プロ", amateur="amateurs アマ アマチュア")
-_CONDITIONS = _spellings(human="humans 人間", proposed="", noise="", mimic="", **{"depth-only": ""})
+_CONDITIONS = _spellings(human="humans 人間", proposed="", noise="", **{"depth-only": ""}, mimic="")
 _ANSWERS = _spellings(yes="1 y true はい あり", no="0 n false いいえ なし")
 _SCALE = {fold(label): score for score, label in SCORE_LABELS.items()}
 _BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "."}
@@ -49,21 +50,24 @@ def read_ratings(path: Path) -> tuple[Dataset, int]:
         except ValueError as error:
             raise TableError(f"{path}, line {row.line}: {error}") from None
     columns = [*REQUIRED, "remembered", "left_out", "position"]
-    frame = pd.DataFrame([rating for rating in ratings if rating], columns=columns)
+    # Sorted, so that not even the last digit of a sum depends on the order of the rows.
+    frame = pd.DataFrame(sorted(filter(None, ratings)), columns=columns)
     if frame["position"].isna().any():
         frame = frame.drop(columns="position")
     said = {row.cells.get("notice", "") for row in rows}
     dataset = Dataset(
         frame,
-        conditions=_human_last(frame["condition"].unique()),
-        groups={group: group for group in frame["group"].unique()},
+        conditions=_in_order(frame["condition"], _CONDITIONS),
+        groups={group: group for group in _in_order(frame["group"], _GROUPS)},
         notices=[notice for notice in (SIMULATED, DEMO) if any(notice in text for text in said)],
     )
     return dataset, len(rows) - len(frame)
 
 
-def _human_last(conditions: Iterable[str]) -> list[str]:
-    return sorted(conditions, key=lambda condition: condition == HUMAN)
+def _in_order(names: Iterable[str], known: dict[str, str]) -> list[str]:
+    """The paper's order, then the alphabet's, whatever the order of the rows. `human` is last."""
+    usual = {name: place for place, name in enumerate(dict.fromkeys(known.values()))}
+    return sorted(set(names), key=lambda name: (name == HUMAN, usual.get(name, len(usual)), name))
 
 
 class _Reader:
@@ -93,7 +97,7 @@ class _Reader:
 
         remembered = _is_yes(cells.get("remembered", ""))
         why = _why_left_out(cells.get("left_out", ""))
-        why = why or left_out(condition, remembered, excluded=False, game_dropped=False)
+        why = why or left_out(is_human=condition == HUMAN, remembered=remembered)
         position = _whole_number(cells.get("position", ""))
         return participant, group, game, condition, score, remembered, why, position
 

@@ -8,6 +8,7 @@ import pandas as pd
 from survey.analysis.anonymity import Lettering
 from survey.analysis.comparisons import Comparer
 from survey.analysis.dataset import Dataset
+from survey.analysis.exclusions import LeftOut
 from survey.analysis.language import gettext as _
 
 LEANINGS = ("computer", "neither", "human")
@@ -26,6 +27,16 @@ class Results:
 
     def compare(self, ratings: pd.DataFrame) -> Comparer:
         return Comparer(ratings, self.data.conditions, list(self.data.groups), self.data.margin)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        remembered = [LeftOut.REMEMBERED.value, LeftOut.GAME_REMEMBERED.value]
+        return {
+            "raters": self.ratings["participant"].nunique(),
+            "games": self.ratings["game"].nunique(),
+            "ratings": len(self.ratings),
+            "remembered": int(self.data.ratings["left_out"].isin(remembered).sum()),
+        }
 
     @property
     def false_recognitions(self) -> int:

@@ -9,8 +9,8 @@ from survey.analysis.agreement import rater_agreement
 from survey.analysis.auc import Auc, auc, auc_by_rater
 from survey.analysis.comparisons import Comparison, Mean, equivalence_is_unproven
 from survey.analysis.crossed import Estimate
-from survey.analysis.dataset import LeftOut
 from survey.analysis.errors import NotComputable, attempt
+from survey.analysis.exclusions import LeftOut
 from survey.analysis.results import Results
 from survey.analysis.trends import order_effect
 from survey.analysis.verdicts import EQUIVALENCE_LEVEL
@@ -28,9 +28,7 @@ def summarise(results: Results) -> Json:
     return {
         "version": VERSION,
         "notices": list(results.data.notices),
-        "raters": ratings["participant"].nunique(),
-        "games": ratings["game"].nunique(),
-        "ratings": len(ratings),
+        **{name: results.counts[name] for name in ("raters", "games", "ratings")},
         "left_out": {reason.value: int((why == reason.value).sum()) for reason in LeftOut},
         "false_recognitions": results.false_recognitions,
         "margin": results.data.margin,

@@ -5,4 +5,5 @@ app_name = "dashboard"
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("survey.dashboard.studies.urls")),
     path("", include("survey.dashboard.games.urls")),
+    path("", include("survey.dashboard.results.urls")),
 ]

@@ -31,7 +31,9 @@ def diagram_figure(game: ShownGame, move: int) -> Figure:
     )
 
     usi = game.moves[move - 1]
-    axes.add_patch(Rectangle((9 - int(usi[2]), ord(usi[3]) - ord("a")), 1, 1, color="#e8d9ae", lw=0))
+    axes.add_patch(
+        Rectangle((9 - int(usi[2]), ord(usi[3]) - ord("a")), 1, 1, color="#e8d9ae", lw=0)
+    )
     axes.hlines(range(1, 9), 0, 9, color=style.INK, linewidth=0.4)
     axes.vlines(range(1, 9), 0, 9, color=style.INK, linewidth=0.4)
     axes.add_patch(Rectangle((0, 0), 9, 9, fill=False, color=style.INK, linewidth=1.1, zorder=3))

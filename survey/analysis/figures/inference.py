@@ -29,7 +29,9 @@ def verdicts_figure(comparisons: Sequence[Comparison], margin: float) -> Figure:
             inner = estimate.interval(EQUIVALENCE_LEVEL)
             axes.plot(inner, [y, y], color=style.BLUE, linewidth=3.2, solid_capstyle="butt")
             axes.plot(estimate.interval(), [y, y], color=style.BLUE, linewidth=1)
-            axes.plot(estimate.value, y, "o", color=style.BLUE, markerfacecolor="white", markersize=6)
+            axes.plot(
+                estimate.value, y, "o", color=style.BLUE, markerfacecolor="white", markersize=6
+            )
         label = wording.verdict_label(comparison)
         axes.text(1.02, y, label, transform=axes.get_yaxis_transform(), va="center")
     style.label_rows(axes, [comparison.first for comparison in comparisons])
@@ -58,7 +60,9 @@ def auc_figure(results: Results, aucs: Mapping[tuple[str, str | None], Auc]) -> 
                 style.point_and_interval(axes, row + offset, found.value, found.interval, **marker)
     style.label_rows(axes, engines)
     axes.axvline(0.5, color=style.MUTED, linewidth=0.6, linestyle=(0, (3, 3)))
-    axes.set(xlim=(0, 1), xticks=np.linspace(0, 1, 5), xlabel=_("AUC (0.5 guessing, 1 never wrong)"))
+    axes.set(
+        xlim=(0, 1), xticks=np.linspace(0, 1, 5), xlabel=_("AUC (0.5 guessing, 1 never wrong)")
+    )
     axes.grid(axis="x")
     axes.legend(handles=keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4)
     return figure

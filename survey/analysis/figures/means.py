@@ -65,7 +65,9 @@ def games_figure(results: Results) -> Figure:
         marker = style.group_style(index) | {"markersize": 4.6 + 0.8 * index, "zorder": 9 - index}
         axes.plot(means[group], rows, linestyle="", **marker)
     conditions = [results.game_conditions[game] for game in means.index]
-    style.label_rows(axes, [f"{c}  {game}" for c, game in zip(conditions, means.index, strict=True)])
+    style.label_rows(
+        axes, [f"{c}  {game}" for c, game in zip(conditions, means.index, strict=True)]
+    )
     for row in rows[1:]:
         if conditions[row] != conditions[row - 1]:
             axes.axhline(row - 0.5, color=style.FAINT, linewidth=0.6)
@@ -77,12 +79,16 @@ def games_figure(results: Results) -> Figure:
 def _distribution(axes: Axes, y: float, mean: Mean, height: float) -> None:
     shares = np.array(mean.counts) / mean.n
     starts = shares.cumsum() - shares
-    axes.barh(y, shares, height, starts, color=style.SCORE_COLOURS, edgecolor="white", linewidth=0.6)
+    axes.barh(
+        y, shares, height, starts, color=style.SCORE_COLOURS, edgecolor="white", linewidth=0.6
+    )
     for index, (start, share) in enumerate(zip(starts, shares, strict=True)):
         if share >= 0.06:
             ink = "white" if index >= 3 else style.INK
             label = f"{share * 100:.0f}"
-            axes.text(start + share / 2, y, label, ha="center", va="center_baseline", size=7, color=ink)
+            axes.text(
+                start + share / 2, y, label, ha="center", va="center_baseline", size=7, color=ink
+            )
 
 
 def _game_ticks(axes: Axes, results: Results) -> list:

@@ -37,9 +37,16 @@ def shares_figure(
             if share.interval:
                 # The white edge keeps the line visible over a dark bar.
                 for ink, thickness in (("white", 2.4), (style.INK, 0.9)):
-                    axes.plot(share.interval, [y, y], color=ink, lw=thickness, solid_capstyle="butt")
+                    axes.plot(
+                        share.interval, [y, y], color=ink, lw=thickness, solid_capstyle="butt"
+                    )
             axes.annotate(
-                f"{share.value:.0%}", (end, y), (3, 0), textcoords="offset points", va="center", size=7.5
+                f"{share.value:.0%}",
+                (end, y),
+                (3, 0),
+                textcoords="offset points",
+                va="center",
+                size=7.5,
             )
         total = next(iter(of_group.values())).total
         axes.set_title(f"{style.shortened(results.group_label(group), 20)} (n = {total:,})")

@@ -14,6 +14,7 @@ from matplotlib.lines import Line2D
 
 from survey.analysis.language import gettext as _
 
+FORMATS = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
 # The text width of a journal page, in inches.
 WIDTH = 7.0
 INK, MUTED, FAINT, BAND = "#1c1c1c", "#5f5f5f", "#d9d9d9", "#f0f0f0"

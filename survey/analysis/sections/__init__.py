@@ -6,18 +6,19 @@ A section is a function from `Results` to blocks. To add one, write the function
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from survey.analysis.blocks import Block, Text
+from survey.analysis.blocks import Block, Picture, Text
 from survey.analysis.errors import NotComputable
-from survey.analysis.language import gettext as _
-from survey.analysis.language import gettext_noop
+from survey.analysis.figures.style import FORMATS, render
+from survey.analysis.language import gettext
+from survey.analysis.language import gettext_noop as _
 from survey.analysis.results import Results
 from survey.analysis.sections import answers, checks, contrasts, games, means, reasons, skill
 
 PAGES = {
-    "summary": gettext_noop("Main results"),
-    "tests": gettext_noop("Further tests"),
-    "games": gettext_noop("Game by game"),
-    "answers": gettext_noop("Questionnaires"),
+    "summary": _("Main results"),
+    "tests": _("Further tests"),
+    "games": _("Game by game"),
+    "answers": _("Questionnaires"),
 }
 
 
@@ -33,7 +34,7 @@ class Section:
 
     @property
     def title(self) -> str:
-        return _(self.heading)
+        return gettext(self.heading)
 
     def blocks(self, results: Results) -> Iterator[Block]:
         """Its blocks, as far as the data go; then a note on what they lack."""
@@ -44,20 +45,51 @@ class Section:
 
 
 SECTIONS = (
-    Section("means", "summary", gettext_noop("Mean rating by condition"), means.by_condition),
-    Section("verdicts", "summary", gettext_noop("Can the engines be told from people?"), contrasts.verdicts),
-    Section("groups", "summary", gettext_noop("The groups of raters compared"), means.by_group),
-    Section("reasons", "summary", gettext_noop("The reasons that raters gave"), reasons.shares, True),
-    Section("exclusions", "summary", gettext_noop("What was left out"), checks.exclusions),
-    Section("pairs", "tests", gettext_noop("Every pair of conditions"), contrasts.pairs),
-    Section("interaction", "tests", gettext_noop("Do the groups rank the conditions alike?"), contrasts.interaction),
-    Section("skill", "tests", gettext_noop("How well raters tell them apart"), skill.aucs),
-    Section("agreement", "tests", gettext_noop("How far raters agree"), skill.agreement),
-    Section("order", "tests", gettext_noop("Does the order of the games matter?"), checks.order),
-    Section("strength", "tests", gettext_noop("Does the rater's own strength matter?"), skill.strength, True),
-    Section("matrix", "games", gettext_noop("Raters by games"), games.matrix),
-    Section("disputes", "games", gettext_noop("Where the groups disagree most"), games.disputes),
-    Section("timelines", "games", gettext_noop("The moves that gave a game away"), games.timelines, True),
-    Section("codes", "answers", gettext_noop("Answers before and after, by code"), answers.by_code, True),
-    Section("answers", "answers", gettext_noop("Answers by question"), answers.by_question, True),
-)  # fmt: skip
+    Section("means", "summary", _("Mean rating by condition"), means.by_condition),
+    Section("verdicts", "summary", _("Can the engines be told from people?"), contrasts.verdicts),
+    Section("groups", "summary", _("The groups of raters compared"), means.by_group),
+    Section(
+        "reasons", "summary", _("The reasons that raters gave"), reasons.shares, needs_study=True
+    ),
+    Section("exclusions", "summary", _("What was left out"), checks.exclusions),
+    Section("pairs", "tests", _("Every pair of conditions"), contrasts.pairs),
+    Section(
+        "interaction", "tests", _("Do the groups rank the conditions alike?"), contrasts.interaction
+    ),
+    Section("skill", "tests", _("How well raters tell them apart"), skill.aucs),
+    Section("agreement", "tests", _("How far raters agree"), skill.agreement),
+    Section("order", "tests", _("Does the order of the games matter?"), checks.order),
+    Section(
+        "strength",
+        "tests",
+        _("Does the rater's own strength matter?"),
+        skill.strength,
+        needs_study=True,
+    ),
+    Section("matrix", "games", _("Raters by games"), games.matrix),
+    Section("disputes", "games", _("Where the groups disagree most"), games.disputes),
+    Section(
+        "timelines",
+        "games",
+        _("The moves that gave a game away"),
+        games.timelines,
+        needs_study=True,
+    ),
+    Section(
+        "codes",
+        "answers",
+        _("Answers before and after, by code"),
+        answers.by_code,
+        needs_study=True,
+    ),
+    Section("answers", "answers", _("Answers by question"), answers.by_question, needs_study=True),
+)
+
+
+def figure_files(results: Results) -> Iterator[tuple[str, list[bytes]]]:
+    """The name and content of every figure in every format."""
+    for section in SECTIONS:
+        for block in section.blocks(results):
+            if isinstance(block, Picture):
+                for kind in FORMATS:
+                    yield f"{block.key}.{kind}", [render(block.draw, kind, results.data.notices)]

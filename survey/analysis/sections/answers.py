@@ -5,15 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 
 from survey.analysis import wording
+from survey.analysis.anonymity import STRENGTH_QUESTION
 from survey.analysis.blocks import Block, Cell, Quote, Quotes, Table, Text
 from survey.analysis.dataset import AskedQuestion
 from survey.analysis.errors import NotComputable
 from survey.analysis.language import gettext as _
 from survey.analysis.results import Results
 from survey.analysis.sections import parts
-
-# Its answer could name the rater, so it is never published.
-STRENGTH_QUESTION = "strength"
 
 
 def by_code(results: Results) -> Iterator[Block]:
@@ -35,10 +33,12 @@ def by_code(results: Results) -> Iterator[Block]:
         rows,
         spanners=[Cell(""), *(Cell(results.group_label(group), span=2) for group in groups)],
     )
-    yield Text(codes.statement, "note")
+    yield Text(results.data.coding_statement(), "note")
     yield from _legend(results)
     for key, label in used.items():
-        of_category = coded[coded["category"] == key].sort_values("before", ascending=False, kind="stable")
+        of_category = coded[coded["category"] == key].sort_values(
+            "before", ascending=False, kind="stable"
+        )
         said = of_category[["participant", "value", "before", "status"]].to_numpy()
         quotes = [
             Quote(results.rater_name(rater), text, _context(before, status))
@@ -63,7 +63,9 @@ def by_question(results: Results) -> Iterator[Block]:
         yield Text(f"{stage}: {question.prompt}", "heading")
         if question.kind == "text":
             said = given[["participant", "value"]].to_numpy()
-            quotes = [Quote(results.rater_name(r), text) for r, text in said if results.may_quote(r)]
+            quotes = [
+                Quote(results.rater_name(r), text) for r, text in said if results.may_quote(r)
+            ]
             yield Quotes(f"question-{key}", quotes)
         else:
             tabulate = _numbers if question.kind == "number" else _choices
@@ -73,7 +75,9 @@ def by_question(results: Results) -> Iterator[Block]:
 def _answers(results: Results) -> pd.DataFrame:
     """The answers of raters who count, with their group, group by group."""
     answers, order = results.data.answers, list(results.data.groups)
-    groups = {name: rater.group for name, rater in results.data.raters.items() if not rater.excluded}
+    groups = {
+        name: rater.group for name, rater in results.data.raters.items() if not rater.excluded
+    }
     answers = answers[answers["participant"].isin(groups)]
     if results.public:
         answers = answers[answers["question"] != STRENGTH_QUESTION]
@@ -93,7 +97,9 @@ def _legend(results: Results) -> Iterator[Text]:
 
 def _context(before: bool, status: str) -> str:
     stage = _("Before") if before else _("After")
-    return f"{stage} · {_('Only suggested') if status == 'suggested' else _('Confirmed by a person')}"
+    return (
+        f"{stage} · {_('Only suggested') if status == 'suggested' else _('Confirmed by a person')}"
+    )
 
 
 def _numbers(

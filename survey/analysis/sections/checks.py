@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from survey.analysis import wording
 from survey.analysis.blocks import Block, Picture, Table, Text
-from survey.analysis.dataset import LeftOut
+from survey.analysis.exclusions import LeftOut
 from survey.analysis.figures.inference import trend_figure
 from survey.analysis.language import gettext as _
 from survey.analysis.results import Results

@@ -42,7 +42,13 @@ def verdicts(results: Results) -> Iterator[Block]:
             "primary",
             _("The primary contrast, chosen before the study opened and so not adjusted"),
             ["", _("Verdict"), *parts.estimate_columns(_("Difference"))],
-            [[wording.pair(primary), parts.verdict_cell(primary), *parts.estimate_cells(primary.estimate)]],
+            [
+                [
+                    wording.pair(primary),
+                    parts.verdict_cell(primary),
+                    *parts.estimate_cells(primary.estimate),
+                ]
+            ],
             labels=2,
         )
 

@@ -61,8 +61,12 @@ def disputes(results: Results) -> Iterator[Block]:
         moves = results.telling_moves(game)
         if moves and (shown := results.data.game(game)):
             move, count = moves[0]
-            caption = _("The move most often marked or cited (raters: %(count)s).") % {"count": count}
-            yield Picture(f"position-{game}", caption, partial(diagram_figure, shown, move), "diagram")
+            caption = _("The move most often marked or cited (raters: %(count)s).") % {
+                "count": count
+            }
+            yield Picture(
+                f"position-{game}", caption, partial(diagram_figure, shown, move), "diagram"
+            )
         if quotes := reasons_for(results, game):
             yield Quotes(f"reasons-{game}", quotes)
 
@@ -79,7 +83,11 @@ def timelines(results: Results) -> Iterator[Block]:
     rows = []
     for game, condition in results.game_conditions.items():
         top = [
-            Cell(_("move %(move)s (%(count)s)") % {"move": move, "count": count}, game=game, move=move)
+            Cell(
+                _("move %(move)s (%(count)s)") % {"move": move, "count": count},
+                game=game,
+                move=move,
+            )
             for move, count in results.telling_moves(game)[:TELLING_MOVES]
         ]
         blanks = [""] * (TELLING_MOVES - len(top))
@@ -92,7 +100,9 @@ def timelines(results: Results) -> Iterator[Block]:
 def reasons_for(results: Results, game: str) -> list[Quote]:
     """What the raters of a game wrote, group by group."""
     reasons, groups = results.data.reasons(game), list(results.data.groups)
-    ratings = results.ratings.loc[results.ratings["game"] == game, ["participant", "group", "score"]]
+    ratings = results.ratings.loc[
+        results.ratings["game"] == game, ["participant", "group", "score"]
+    ]
     return [
         Quote(
             results.rater_name(rater),

@@ -42,14 +42,25 @@ def shares(results: Results) -> Iterator[Block]:
         for key, label in labels.items()
     ]
     of_a_group = [_("Share"), "n"]
-    columns = [_("Category"), *of_a_group * len(by_group), _("Confirmed"), _("Settled"), _("Suggested")]
+    columns = [
+        _("Category"),
+        *of_a_group * len(by_group),
+        _("Confirmed"),
+        _("Settled"),
+        _("Suggested"),
+    ]
     groups = [Cell(results.group_label(group), span=len(of_a_group)) for group in by_group]
     spanners = [Cell(""), *groups, Cell(_("All codes"), span=len(STATUSES))]
     yield Table("reasons", "", columns, rows, spanners=spanners)
-    yield Text(codes.statement, "note")
+    yield Text(results.data.coding_statement(), "note")
 
     agreement = [
-        [each.category, f"{each.texts:,}", wording.number(each.alpha), wording.interval(each.interval)]
+        [
+            each.category,
+            f"{each.texts:,}",
+            wording.number(each.alpha),
+            wording.interval(each.interval),
+        ]
         for each in results.data.coder_agreement()
         if each.texts
     ]
@@ -59,5 +70,7 @@ def shares(results: Results) -> Iterator[Block]:
 
 
 def _cells(share: Share) -> list[str]:
-    bounds = f" [{share.interval[0] * 100:.0f}, {share.interval[1] * 100:.0f}]" if share.interval else ""
+    bounds = (
+        f" [{share.interval[0] * 100:.0f}, {share.interval[1] * 100:.0f}]" if share.interval else ""
+    )
     return [wording.percent(share.value) + bounds, f"{share.count:,}"]

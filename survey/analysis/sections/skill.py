@@ -78,7 +78,11 @@ def agreement(results: Results) -> Iterator[Block]:
         if isinstance(found, NotComputable):
             rows.append([results.group_label(group), parts.why_not(found, 3)])
         else:
-            cells = [wording.number(found.alpha), wording.interval(found.interval), str(found.units)]
+            cells = [
+                wording.number(found.alpha),
+                wording.interval(found.interval),
+                str(found.units),
+            ]
             rows.append([results.group_label(group), *cells])
     yield Table("agreement", "", [_("Raters"), "α", _("95% interval"), _("Games")], rows)
 
@@ -140,7 +144,9 @@ def _strength_picture(results: Results, scale: str, ratings: pd.DataFrame) -> Pi
 
 
 def _rank(rank: int) -> str:
-    return _("%(rank)s dan") % {"rank": rank} if rank > 0 else _("%(rank)s kyu") % {"rank": 1 - rank}
+    return (
+        _("%(rank)s dan") % {"rank": rank} if rank > 0 else _("%(rank)s kyu") % {"rank": 1 - rank}
+    )
 
 
 def _band_label(scale: str, band: Band) -> str:

@@ -1,0 +1,1 @@
+"""The results, the report, the planner and the exports."""

@@ -1,0 +1,77 @@
+"""One game: the board, the moves that gave it away, and what its raters wrote."""
+
+from dataclasses import dataclass
+
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from survey.analysis import wording
+from survey.analysis.blocks import Quotes
+from survey.analysis.results import Results
+from survey.analysis.sections.games import reasons_for
+from survey.dashboard.access import owner_view
+from survey.dashboard.results.presenting import for_dashboard, tabs
+from survey.domain.results.dataset import StudyDataset
+from survey.domain.results.selection import games_of
+from survey.models import Game, Study
+from survey.participant.payload import viewer_payload
+
+# In the units of the timeline's viewBox.
+LINE_LENGTH, TALLEST_BAR = 1000, 40
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    """The raters who pointed to one move, and where their bar stands."""
+
+    move: int
+    notation: str
+    human: int
+    neither: int
+    computer: int
+    x: int
+    up: int
+    down: int
+
+
+@owner_view
+@require_safe
+def game_results(request: HttpRequest, study: Study, number: int) -> HttpResponseBase:
+    game = get_object_or_404(games_of(study), number=number)
+    results = Results(StudyDataset(study))
+    means = results.ratings[results.ratings["game"] == game.label].groupby("group")["score"]
+    length = len(game.shown_moves)
+    context = {
+        "study": study,
+        "game": game,
+        "tabs": tabs(study, "games"),
+        "payload": viewer_payload(game),
+        "means": [
+            (label, wording.number(means.get_group(group).mean()), len(means.get_group(group)))
+            for group, label in results.data.groups.items()
+            if group in means.groups
+        ],
+        "bars": _bars(results, game),
+        "ticks": [(move, LINE_LENGTH * move // length) for move in range(0, length + 1, 10)],
+        "reasons": for_dashboard(
+            request, study, "", Quotes("reasons", reasons_for(results, game.label))
+        ),
+    }
+    return render(request, "dashboard/results/game.html", context)
+
+
+def _bars(results: Results, game: Game) -> list[Bar]:
+    if not results.telling_moves(game.label):
+        return []
+    counts = results.mentions.xs(game.label)[["human", "neither", "computer"]]
+    peak = int(counts.to_numpy().max())
+    return [
+        Bar(
+            *(move, game.notation["japanese"][move - 1], human, neither, computer),
+            x=LINE_LENGTH * move // len(game.shown_moves),
+            up=TALLEST_BAR * human // peak,
+            down=TALLEST_BAR * computer // peak,
+        )
+        for move, human, neither, computer in counts.itertuples()
+    ]

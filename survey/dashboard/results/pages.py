@@ -1,0 +1,61 @@
+"""The pages of results, their figures, and the preview with simulated raters."""
+
+from csp.constants import NONE, UNSAFE_INLINE
+from csp.decorators import csp_override
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST, require_safe
+
+from survey.analysis.blocks import Picture
+from survey.analysis.figures import style
+from survey.analysis.results import Results
+from survey.analysis.sections import SECTIONS
+from survey.dashboard.access import owner_view, researcher_of
+from survey.dashboard.results.presenting import for_dashboard, tabs
+from survey.domain.exports.files import download_name
+from survey.domain.results.dataset import StudyDataset
+from survey.domain.results.simulated import simulated_copy
+from survey.models import Study
+
+
+@owner_view
+@require_safe
+def results_page(request: HttpRequest, study: Study, page: str) -> HttpResponseBase:
+    results = Results(StudyDataset(study))
+    # Answers to the first questionnaire come before any rating.
+    has_data = not results.data.ratings.empty or (page == "answers" and results.data.raters)
+    sections = [
+        (section, [for_dashboard(request, study, section.key, b) for b in section.blocks(results)])
+        for section in SECTIONS
+        if has_data and section.page == page
+    ]
+    context = {
+        "study": study,
+        "tabs": tabs(study, page),
+        "sections": sections,
+        "counts": results.counts if page == "summary" else None,
+    }
+    return render(request, "dashboard/results/page.html", context)
+
+
+# An SVG is styled inside itself. It may do that, and nothing else.
+@csp_override({"default-src": [NONE], "style-src": [UNSAFE_INLINE], "frame-ancestors": [NONE]})
+@owner_view
+@require_safe
+def figure(request: HttpRequest, study: Study, section: str, name: str) -> HttpResponseBase:
+    key, _dot, kind = name.rpartition(".")
+    results = Results(StudyDataset(study))
+    blocks = (block for each in SECTIONS if each.key == section for block in each.blocks(results))
+    picture = next((b for b in blocks if isinstance(b, Picture) and b.key == key), None)
+    if picture is None or kind not in style.FORMATS:
+        raise Http404
+    content = style.render(picture.draw, kind, results.data.notices)
+    disposition = content_disposition_header(False, download_name(study, name))
+    return HttpResponse(content, style.FORMATS[kind], headers={"Content-Disposition": disposition})
+
+
+@owner_view
+@require_POST
+def simulate(request: HttpRequest, study: Study) -> HttpResponseBase:
+    return redirect("dashboard:results", simulated_copy(study, researcher_of(request)).slug)

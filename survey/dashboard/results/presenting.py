@@ -1,0 +1,104 @@
+"""Blocks, made ready for `dashboard/results/_block.html`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from survey.analysis.blocks import Block, Cell, Picture, Quotes, Table
+from survey.analysis.figures.style import FORMATS
+from survey.analysis.sections import PAGES
+from survey.models import Study
+
+ROWS_A_PAGE = 50
+
+
+@dataclass
+class Shown:
+    """A block, with the part of it that is in view and the addresses that it needs."""
+
+    block: Block
+    page: Page | None = None
+    previous: str = ""
+    next: str = ""
+    head: list[SafeString] = field(default_factory=list)
+    body: list[SafeString] = field(default_factory=list)
+    source: str = ""
+    downloads: dict[str, str] = field(default_factory=dict)
+
+
+def page_url(study: Study, page: str) -> str:
+    name = "results" if page == next(iter(PAGES)) else f"results_{page}"
+    return reverse(f"dashboard:{name}", args=[study.slug])
+
+
+def for_dashboard(request: HttpRequest, study: Study, section: str, block: Block) -> Shown:
+    if isinstance(block, Picture):
+        files = {
+            kind.upper(): reverse(
+                "dashboard:figure", args=[study.slug, section, f"{block.key}.{kind}"]
+            )
+            for kind in FORMATS
+        }
+        return Shown(block, source=files["SVG"], downloads=files)
+    if not isinstance(block, Table | Quotes):
+        return Shown(block)
+    # Each long block has a query parameter of its own for its page.
+    page = Paginator(block.rows, ROWS_A_PAGE).get_page(request.GET.get(block.key))
+    shown = with_rows(block, page, page_url(study, "games"))
+
+    def address(number: int) -> str:
+        query = request.GET.copy()
+        query[block.key] = str(number)
+        return f"?{query.urlencode()}#{block.kind}-{block.key}"
+
+    shown.previous = address(page.previous_page_number()) if page.has_previous() else ""
+    shown.next = address(page.next_page_number()) if page.has_next() else ""
+    return shown
+
+
+def with_rows(block: Table | Quotes, page: Page, games_url: str = "") -> Shown:
+    """Cells link to games only if `games_url` is given."""
+    shown = Shown(block, page)
+    if isinstance(block, Table):
+        rows = [row for row in (block.spanners, block.columns) if row]
+        shown.head = [_row(row, block.labels, games_url, is_heading=True) for row in rows]
+        shown.body = [_row(row, block.labels, games_url, is_heading=False) for row in page]
+    return shown
+
+
+def tabs(study: Study, current: str) -> list[dict[str, Any]]:
+    labels = {**PAGES, "planner": gettext_noop("Planner")}
+    urls = {page: page_url(study, page) for page in PAGES}
+    urls["planner"] = reverse("dashboard:planner", args=[study.slug])
+    return [
+        {"label": _(label), "url": urls[key], "current": key == current}
+        for key, label in labels.items()
+    ]
+
+
+def _row(cells: Sequence[str | Cell], labels: int, games_url: str, is_heading: bool) -> SafeString:
+    # In Python, since a template takes too long over the thousands of cells of a large table.
+    written = []
+    for index, given in enumerate(cells):
+        cell = Cell(given) if isinstance(given, str) else given
+        tag = "th" if cell.text and (is_heading or index == 0) else "td"
+        kind = "spanning" if cell.span > 1 else "number" if index >= labels else "label"
+        written.append(
+            (tag, f"{kind} {cell.style}".strip(), cell.span, _content(cell, games_url), tag)
+        )
+    return format_html_join("", '<{} class="{}" colspan="{}">{}</{}>', written)
+
+
+def _content(cell: Cell, games_url: str) -> str:
+    if not (cell.game and games_url):
+        return cell.text
+    fragment = f"#move={cell.move}" if cell.move else ""
+    return format_html('<a href="{}{}/{}">{}</a>', games_url, cell.game, fragment, cell.text)

@@ -1,0 +1,52 @@
+"""The report: one HTML file that needs nothing else, and shows only what raters agreed to."""
+
+from base64 import b64encode
+from collections.abc import Iterator
+
+from django.conf import settings
+from django.core.paginator import Paginator
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+from survey.analysis.blocks import Block, Picture, Quotes, Table
+from survey.analysis.figures.style import FORMATS, render
+from survey.analysis.results import Results
+from survey.analysis.sections import SECTIONS, figure_files
+from survey.dashboard.results.presenting import Shown, with_rows
+from survey.domain.results.dataset import StudyDataset
+from survey.domain.results.methods import methods
+from survey.domain.wording import in_language
+from survey.models import Study
+
+MOST_ROWS = 200
+STYLESHEETS = ("results.css", "report.css")
+
+
+def report_html(study: Study) -> str:
+    results = Results(StudyDataset(study), public=True)
+    styles = settings.ASSETS / "static" / "dashboard"
+    context = {
+        "study": study,
+        "title": in_language(study.title),
+        "notices": [_(notice) for notice in results.data.notices],
+        "methods": methods(study, results),
+        "sections": [
+            (section, [_printed(block, results) for block in section.blocks(results)])
+            for section in SECTIONS
+        ],
+        "css": "\n".join((styles / name).read_text("utf-8") for name in STYLESHEETS),
+    }
+    return render_to_string("dashboard/results/report.html", context)
+
+
+def report_figures(study: Study) -> Iterator[tuple[str, list[bytes]]]:
+    return figure_files(Results(StudyDataset(study), public=True))
+
+
+def _printed(block: Block, results: Results) -> Shown:
+    if isinstance(block, Picture):
+        svg = render(block.draw, "svg", results.data.notices)
+        return Shown(block, source=f"data:{FORMATS['svg']};base64,{b64encode(svg).decode()}")
+    if isinstance(block, Table | Quotes):
+        return with_rows(block, Paginator(block.rows, MOST_ROWS).page(1))
+    return Shown(block)

@@ -1,0 +1,133 @@
+"""A copy of a study, filled by simulated raters, so that its charts can be seen at once."""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from random import Random
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from survey.domain import studies
+from survey.domain.errors import DomainError
+from survey.domain.participation.order import deal_games
+from survey.domain.readiness import obstacles
+from survey.domain.recruiting import add_participant
+from survey.domain.results.selection import games_of
+from survey.models import HUMAN, Answer, Game, Participant, Question, RaterGroup, Rating, Study
+
+PHRASES = tomllib.loads(Path(__file__).with_name("simulated.toml").read_text("utf-8"))
+
+# Invented means, in roughly the order that the paper found.
+MEANS = {HUMAN: 3.9, "noise": 1.9}
+OTHER_MEAN = 3.0
+PROFESSIONALS_SCEPTICISM = 0.5
+RATER_SD, GAME_SD, RESIDUAL_SD = 0.35, 0.45, 0.9
+REMEMBERED_SHARE = {True: 0.06, False: 0.01}
+FEWEST_RATERS, MOST_RATERS = 3, 30
+
+
+def simulated_copy(study: Study, owner: User | None, seed: int = 1) -> Study:
+    """A closed copy, with about as many raters as were planned. `study` is not touched."""
+    if study.simulated:
+        raise DomainError(_("This study already has simulated raters."))
+    if found := obstacles(study):
+        raise DomainError(" ".join(found))
+    slug = studies.free_slug(f"{study.slug[:34]}-simulated")
+    name = _("%(name)s (simulated)") % {"name": study.name[:170]}
+    copy = studies.clone_study(study, slug, name, owner, simulated=True)
+    try:
+        studies.open_study(copy, owner)
+        panel = SimulatedPanel(copy, seed)
+        for group in copy.groups.all():
+            for _rater in range(min(max(group.planned_raters, FEWEST_RATERS), MOST_RATERS)):
+                panel.add_rater(group)
+        studies.close_study(copy, owner)
+    except BaseException:
+        studies.delete_study(copy)
+        raise
+    return copy
+
+
+class SimulatedPanel:
+    def __init__(self, study: Study, seed: int) -> None:
+        self._study, self._rng = study, Random(seed)
+        self._questions = list(study.questions.all())
+        self._games = {game.pk: game for game in games_of(study).select_related("condition")}
+        self._game_effects = {pk: self._rng.gauss(0, GAME_SD) for pk in self._games}
+        # Raters tend to point to the same few moves.
+        self._striking = {
+            pk: [self._some_move(game) for _move in range(3)] for pk, game in self._games.items()
+        }
+
+    @transaction.atomic
+    def add_rater(self, group: RaterGroup) -> Participant:
+        rng, now = self._rng, timezone.now()
+        is_professional = group.key == "professional"
+        rater = add_participant(
+            self._study,
+            group,
+            step=Participant.Step.DONE,
+            consented_at=now,
+            consent_language=rng.choice(["en", "ja"]),
+            may_quote=True,
+            may_share=True,
+            strength_scale=Participant.Scale.PROFESSIONAL
+            if is_professional
+            else Participant.Scale.CLUB24,
+            strength=rng.randint(4, 9) if is_professional else rng.randint(1700, 2700),
+            last_active_at=now,
+            finished_at=now,
+        )
+        rater.rated_count = len(deal_games(rater, rng))
+        rater.save()
+        leniency = rng.gauss(-PROFESSIONALS_SCEPTICISM * (is_professional - 0.5), RATER_SD)
+        ratings = []
+        for assignment in rater.assignments.order_by("position"):
+            ratings.append(
+                self._rating(self._games[assignment.game_id], leniency, rater.consent_language)
+            )
+            ratings[-1].assignment = assignment
+        Rating.objects.bulk_create(ratings)
+        Answer.objects.bulk_create(self._answers(rater))
+        return rater
+
+    def _rating(self, game: Game, leniency: float, language: str) -> Rating:
+        rng, condition = self._rng, str(game.condition)
+        expected = MEANS.get(condition, OTHER_MEAN) + self._game_effects[game.pk] + leniency
+        score = min(max(round(rng.gauss(expected, RESIDUAL_SD)), 1), 5)
+        leaning = "human" if score > 3 else "computer" if score < 3 else "neither"
+        number = rng.choices([*self._striking[game.pk], self._some_move(game)], [5, 2, 1, 2])[0]
+        phrase = self._favouring_the_first(PHRASES["reasons"][leaning][language])
+        return Rating(
+            score=score,
+            reason=phrase.format(number=number, move=game.notation["japanese"][number - 1]),
+            remembered=rng.random() < REMEMBERED_SHARE[condition == HUMAN],
+            marked_moves=[number] if rng.random() < 0.5 else [],
+            active_seconds=round(rng.lognormvariate(5.3, 0.4), 1),
+            furthest_move=len(game.shown_moves),
+        )
+
+    def _answers(self, rater: Participant) -> Iterator[Answer]:
+        for question in self._questions:
+            keys = [choice["key"] for choice in question.choices]
+            value: object
+            if question.kind == Question.Kind.NUMBER:
+                value = self._rng.randint(1, 30)
+            elif keys:
+                key = self._rng.choice(keys)
+                value = [key] if question.kind == Question.Kind.MULTIPLE else key
+            elif phrases := PHRASES["answers"].get(question.key):
+                value = self._rng.choice(phrases[rater.consent_language])
+            else:
+                continue
+            yield Answer(participant=rater, question=question, value=value)
+
+    def _some_move(self, game: Game) -> int:
+        length = len(game.shown_moves)
+        return self._rng.randint(length // 4 + 1, length)
+
+    def _favouring_the_first(self, phrases: Sequence[str]) -> str:
+        return self._rng.choices(phrases, range(len(phrases) + 2, 2, -1))[0]

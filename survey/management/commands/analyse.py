@@ -1,0 +1,70 @@
+import json
+from argparse import ArgumentParser
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from survey.analysis.comparisons import HUMAN
+from survey.analysis.ratings_file import read_ratings
+from survey.analysis.results import Results
+from survey.analysis.summary import summarise
+from survey.analysis.verdicts import DEFAULT_MARGIN
+
+
+class Command(BaseCommand):
+    help = "Compare each condition in a table of ratings with the condition `human`."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "ratings",
+            type=Path,
+            help="CSV or xlsx with participant, group, game, condition and score",
+        )
+        parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
+        parser.add_argument(
+            "--margin",
+            type=float,
+            default=DEFAULT_MARGIN,
+            help=f"the equivalence margin, in rating points (default: {DEFAULT_MARGIN})",
+        )
+        parser.add_argument(
+            "--figures",
+            type=Path,
+            metavar="DIR",
+            help="write each figure there as SVG, PDF and PNG",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if not 0 < options["margin"] <= 4:
+            raise CommandError("--margin must be above 0, and at most 4.")
+        dataset, unscored = read_ratings(options["ratings"])
+        results = Results(replace(dataset, margin=options["margin"]))
+        for remark in _remarks(results, unscored):
+            self.stderr.write(remark, style_func=str)
+        if options["json"]:
+            summary = json.dumps(summarise(results), indent=1, ensure_ascii=False, allow_nan=False)
+            self.stdout.write(summary)
+        else:
+            from survey.analysis.terminal import as_text
+
+            self.stdout.write(as_text(results))
+        if options["figures"]:
+            from survey.analysis.sections import figure_files
+            from survey.spreadsheets import write_files
+
+            write_files(options["figures"], figure_files(results))
+
+
+def _remarks(results: Results, unscored: int) -> list[str]:
+    remarks = list(results.data.notices)
+    if unscored:
+        remarks.append(f"Rows without a score, which count as missing: {unscored}.")
+    if results.ratings.empty:
+        remarks.append("The table has no ratings to analyse.")
+    elif HUMAN not in results.data.conditions:
+        found = ", ".join(results.data.conditions)
+        remarks.append(f"No condition is named {HUMAN}, so there are no verdicts. Found: {found}.")
+    return remarks
