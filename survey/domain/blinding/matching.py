@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import cycle, islice
 
+import numpy as np
 from django.db import transaction
 from django.utils.translation import gettext as _
 
@@ -64,20 +65,37 @@ def closest(
     models: Sequence[Impression], candidates: Sequence[Impression], openings: set[tuple[str, ...]]
 ) -> list[Impression]:
     """A different candidate for each model, at the least total cost, avoiding `openings`."""
-    import numpy as np
     from scipy.optimize import linear_sum_assignment
 
     # Strength counts only if known for all, or unmeasured games would look the best matches.
     measured = all(seen.game.losses is not None for seen in (*models, *candidates))
     costs = np.array([[_cost(model, seen, measured) for seen in candidates] for model in models])
     repeats = np.array([seen.opening in openings for seen in candidates])
+    surplus = _surplus_rows(candidates, len(models))
     while True:
-        picks = linear_sum_assignment(costs + COST_OF_A_REPEATED_OPENING * repeats)[1]
+        rows = np.vstack([costs + COST_OF_A_REPEATED_OPENING * repeats, *surplus])
+        picks = linear_sum_assignment(rows)[1][: len(models)]
         first_with = {candidates[pick].opening: pick for pick in reversed(picks)}
         clashes = [pick for pick in picks if first_with[candidates[pick].opening] != pick]
         if repeats[clashes].all():
             return [candidates[pick] for pick in picks]
         repeats[clashes] = True
+
+
+def _surplus_rows(candidates: Sequence[Impression], wanted: int) -> list[np.ndarray]:
+    """Rows that take up the unchosen games, so that the chosen ones keep the mix of books."""
+    if not all(seen.game.generated for seen in candidates):
+        return []
+    short = np.array([_has_short_book(seen.game) for seen in candidates])
+    spare_short, spare_long = short.sum() - (wanted + 1) // 2, (~short).sum() - wanted // 2
+    if min(spare_short, spare_long) < 0:
+        return []
+    return [np.where(short, 0, np.inf)] * spare_short + [np.where(short, np.inf, 0)] * spare_long
+
+
+def _has_short_book(game: Game) -> bool:
+    """Self-play gives its odd games the short book, and its even games the long one."""
+    return str(game.provenance.get("GAME")).endswith(tuple("13579"))
 
 
 def _cost(model: Impression, other: Impression, measured: bool) -> float:

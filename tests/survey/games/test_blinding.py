@@ -122,6 +122,19 @@ def test_matching_uses_strength_once_every_candidate_is_measured(draft):
     assert findings(draft) == []
 
 
+def test_matching_keeps_the_mix_of_short_and_long_books(draft):
+    def numbered(first, **fields):
+        return lambda n: {"generated": True, "provenance": {"GAME": str(first + 2 * n)}} | fields
+
+    fill(draft, "human")
+    fill(draft, "noise", "pool", numbered(1))
+    fill(draft, "noise", "pool", numbered(2, length=125))
+    match_to_humans(draft)
+    numbers = [int(game.provenance["GAME"]) for game in rated(draft, "noise")]
+    assert numbers[:3] == [1, 3, 5]
+    assert [number % 2 for number in numbers[3:]] == [0, 0]
+
+
 def test_matching_says_what_it_lacks(draft):
     fill(draft, "noise")
     with pytest.raises(DomainError, match="Choose the human games first"):
