@@ -37,7 +37,7 @@ def verdicts_figure(comparisons: Sequence[Comparison], margin: float) -> Figure:
     style.label_rows(axes, [comparison.first for comparison in comparisons])
     low, high = axes.get_xlim()
     axes.set_xlim(max(min(low, -2 * margin), -4), min(max(high, 2 * margin), 4))
-    axes.set_xlabel(_("Engine minus human games, in rating points"))
+    axes.set_xlabel(_("Mean rating of the engine minus that of the human games"))
     keys = [
         Line2D([], [], color=style.BLUE, linewidth=3.2, label=_("90% interval")),
         Line2D([], [], color=style.BLUE, linewidth=1, label=_("95% interval")),

@@ -42,6 +42,8 @@ def means_figure(results: Results, groups: Sequence[str | None]) -> Figure:
         names = [style.shortened(results.group_label(mean.group), 16) for mean in means]
         right.set_yticks(rows, names, size=7.5, color=style.MUTED)
         keys = _group_keys(results)
+        for row in range(1, len(conditions)):
+            left.axhline(row - 0.5, color=style.FAINT, linewidth=0.6)
     left.legend(handles=keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=min(len(keys), 3))
     scale = [
         Patch(facecolor=colour, edgecolor=style.MUTED, linewidth=0.4, label=f"{score} {_(label)}")

@@ -13,8 +13,8 @@ from survey.analysis.results import Results
 from survey.analysis.shares import Share
 
 MOST_TIMELINES = 30
-# The height of the tallest bar, in rows.
-_PEAK = 0.47
+# In square points.
+_LARGEST_MARKER = 110
 
 
 def shares_figure(
@@ -68,25 +68,26 @@ def timelines_figure(results: Results) -> Figure:
     mentions, lengths = results.mentions, results.data.game_lengths()
     busiest = mentions.sum(axis=1).groupby(level="game").sum().nlargest(MOST_TIMELINES).index
     games = [game for game in results.game_conditions if game in busiest]
-    peak = max(int(mentions[["human", "computer"]].to_numpy().max()), 1)
-    figure = style.new_figure(0.9 + 0.3 * len(games))
+    peak = int(mentions.to_numpy().max())
+    kinds: dict[str, tuple[str, float, dict]] = {
+        "human": (_("Above: judged human"), -0.2, {"marker": "^", "color": style.BLUE}),
+        "neither": (_("Cannot say"), 0, {"marker": "o", "color": "#a0a0a0"}),
+        "computer": (_("Below: judged computer"), 0.2, {"marker": "v", "color": style.ORANGE}),
+    }
+    figure = style.new_figure(0.9 + 0.28 * len(games))
     axes = figure.subplots()
-    axes.hlines(range(len(games)), 0, [lengths[game] for game in games], color="#a8a8a8", lw=0.7)
-    for y, game in enumerate(games):
-        counts = mentions.xs(game)
-        moves = counts.index.to_numpy(int)
-        for leaning, sign, colour in (("human", -1, style.BLUE), ("computer", 1, style.ORANGE)):
-            tips = y + sign * _PEAK * counts[leaning].to_numpy() / peak
-            axes.vlines(moves, y, tips, color=colour, linewidth=2)
-        undecided = moves[counts["neither"].to_numpy() > 0]
-        axes.plot(undecided, np.full(len(undecided), y), "o", color=style.MUTED, markersize=1.8)
+    ends = [lengths[game] for game in games]
+    axes.hlines(range(len(games)), 0, ends, color="#b8b8b8", linewidth=0.7, zorder=0)
+    shown = mentions.loc[games].reset_index()
+    rows = shown["game"].map(games.index)
+    for leaning, (_label, offset, marker) in kinds.items():
+        area = _LARGEST_MARKER * shown[leaning] / peak
+        axes.scatter(shown["move"], rows + offset, area, linewidths=0, **marker)
     style.label_rows(axes, [f"{results.game_conditions[game]}  {game}" for game in games])
     axes.set_xlim(left=0)
-    axes.set_xlabel(_("Move number (the longest bar is %(count)s raters)") % {"count": peak})
-    keys = [
-        Patch(color=style.BLUE, label=_("Above: judged human")),
-        Patch(color=style.ORANGE, label=_("Below: judged computer")),
-        style.marker_key(_("Cannot say"), marker="o", color=style.MUTED, markersize=2.5),
-    ]
-    axes.legend(handles=keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, handlelength=1)
+    axes.set_xlabel(
+        _("Move number (area shows the number of raters, at most %(count)s)") % {"count": peak}
+    )
+    keys = [style.marker_key(label, **marker) for label, _offset, marker in kinds.values()]
+    axes.legend(handles=keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
     return figure

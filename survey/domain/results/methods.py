@@ -21,7 +21,8 @@ def methods(study: Study, results: Results) -> list[str]:
         _statistics(design),
         _registration(study, design),
     ]
-    return [" ".join(filter(None, sentences)) for sentences in paragraphs if sentences]
+    joined = (" ".join(filter(None, sentences)) for sentences in paragraphs if sentences)
+    return [paragraph.replace("。 ", "。") for paragraph in joined]
 
 
 def _procedure(design: dict[str, Any]) -> list[str]:

@@ -21,7 +21,7 @@ from survey.models import HUMAN, Answer, Game, Participant, Question, RaterGroup
 PHRASES = tomllib.loads(Path(__file__).with_name("simulated.toml").read_text("utf-8"))
 
 # Invented means, in roughly the order that the paper found.
-MEANS = {HUMAN: 3.9, "noise": 1.9}
+MEANS = {HUMAN: 3.7, "noise": 1.9}
 OTHER_MEAN = 3.0
 PROFESSIONALS_SCEPTICISM = 0.5
 RATER_SD, GAME_SD, RESIDUAL_SD = 0.35, 0.45, 0.9

@@ -28,7 +28,7 @@ class Command(BaseCommand):
             "--margin",
             type=float,
             default=DEFAULT_MARGIN,
-            help=f"the equivalence margin, in rating points (default: {DEFAULT_MARGIN})",
+            help=f"the equivalence margin, on the 1-5 scale (default: {DEFAULT_MARGIN})",
         )
         parser.add_argument(
             "--figures",
