@@ -20,9 +20,13 @@ class ViewerSerializer(serializers.Serializer):
     notation = NotationSerializer()
 
 
+# Built once: that takes longer than using it.
+_SERIALIZER = ViewerSerializer()
+
+
 def viewer_payload(game: Game, whole: bool = False) -> dict[str, Any]:
     """A game as participants see it, or with `whole` also beyond the place where it is cut."""
     shown = slice(None if whole else game.cut_at)
     notation = {style: moves[shown] for style, moves in game.notation.items()}
     fields = {"start_sfen": game.start_sfen, "moves": game.moves[shown], "notation": notation}
-    return dict(ViewerSerializer(fields).data)
+    return _SERIALIZER.to_representation(fields)

@@ -5,22 +5,21 @@ import re
 from django.utils.translation import gettext as _
 
 from survey.domain.errors import ConflictError
+from survey.domain.participation import lookups
 from survey.models import Participant, Study
 
 TOKEN = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
 def find_participant(token: str) -> Participant | None:
-    if not TOKEN.fullmatch(token):
-        return None
-    try:
-        return (
-            Participant.objects.select_related("study")
-            .defer("study__frozen_design", "study__provenance")
-            .get(token=token, revoked=False)
-        )
-    except Participant.DoesNotExist:
-        return None
+    """With all of their row and their study's, for a page."""
+    people = Participant.objects.select_related("study").filter(revoked=False)
+    return people.filter(token=token).first() if TOKEN.fullmatch(token) else None
+
+
+def authenticate(token: str) -> Participant | None:
+    """With only what a game or a rating needs, for the API."""
+    return lookups.participant(token) if TOKEN.fullmatch(token) else None
 
 
 def refusal(participant: Participant) -> str | None:
@@ -44,7 +43,8 @@ def check_admitted(participant: Participant) -> None:
 
 
 def lock(participant: Participant) -> None:
-    """Read their row again, and hold it until the transaction ends."""
-    study = participant.study
-    participant.refresh_from_db(from_queryset=Participant.objects.select_for_update())
-    participant.study = study
+    """Read their row and their study again, and hold the row until the transaction ends."""
+    fields = [field.attname for field in Participant._meta.concrete_fields]
+    participant.refresh_from_db(
+        fields=fields, from_queryset=Participant.objects.select_for_update()
+    )

@@ -5,6 +5,7 @@ from random import Random
 
 from django.db.models import Count, Q, QuerySet
 
+from survey.domain.participation import lookups
 from survey.domain.participation.access import check_admitted
 from survey.domain.participation.errors import NoSuchGameError, OutOfTurnError
 from survey.models import Assignment, Game, Participant, Study
@@ -35,7 +36,10 @@ def game_at(participant: Participant, position: int) -> Game:
     if participant.preview:
         # A preview leaves no rows behind, so its token deals the same games each time.
         return _draw(participant, Random(participant.token))[position - 1]
-    return Game.objects.get(assignments__participant=participant, assignments__position=position)
+    game = lookups.game(participant, position)
+    if game is None:
+        raise OutOfTurnError
+    return game
 
 
 def practice_game(study: Study) -> Game | None:

@@ -11,6 +11,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from survey.domain.errors import ConflictError
+from survey.domain.participation import lookups
 from survey.domain.participation.access import check_admitted, lock
 from survey.domain.participation.activity import Activity, total_activity
 from survey.domain.participation.answers import Strength, clean_answers
@@ -22,7 +23,7 @@ from survey.domain.participation.errors import (
 )
 from survey.domain.participation.order import check_reached, deal_games
 from survey.domain.participation.text import clean_text
-from survey.models import Answer, Assignment, Participant, Question, Rating, Study
+from survey.models import Answer, Participant, Question, Rating, Study
 
 Step = Participant.Step
 
@@ -49,11 +50,10 @@ def give_consent(
     may_share: bool = False,
     version_read: str | None = None,
 ) -> None:
-    study = participant.study
-    if study.subset_size:
-        # Subsets stay balanced only if they are dealt one at a time.
-        Study.objects.select_for_update(no_key=True).values_list("pk").get(pk=study.pk)
+    # Subsets stay balanced only if they are dealt one at a time.
+    study = Study.objects.select_for_update(no_key=True).get(pk=participant.study_id)
     lock(participant)
+    participant.study = study
     if participant.step != Step.CONSENT:
         if (participant.may_quote, participant.may_share) != (may_quote, may_share):
             raise AlreadyAnsweredError
@@ -134,7 +134,11 @@ def submit_rating(
     if participant.preview:
         _claim(participant, position)
         return
-    assignment, length = _assignment(participant, position)
+    found = lookups.assignment(participant, position)
+    if found is None:
+        # They withdrew while this request was on its way.
+        raise OutOfTurnError
+    assignment, length = found
     marks = sorted(set(judgement.marked_moves))
     if marks and not 1 <= marks[0] <= marks[-1] <= length:
         cause = _("Moves are numbered from 1 to %(length)s.") % {"length": length}
@@ -159,15 +163,6 @@ def submit_rating(
                 return
     if Rating.objects.filter(assignment=assignment).values(*answer).first() != answer:
         raise AlreadyAnsweredError
-
-
-def _assignment(participant: Participant, position: int) -> tuple[int, int]:
-    """Its id, and the number of moves that the participant is shown."""
-    rows = Assignment.objects.filter(participant=participant, position=position)
-    for assignment, length, cut_at in rows.values_list("pk", "game__length", "game__cut_at"):
-        return assignment, length if cut_at is None else min(length, cut_at)
-    # They withdrew while this request was on its way.
-    raise OutOfTurnError
 
 
 def _claim(participant: Participant, position: int) -> bool:

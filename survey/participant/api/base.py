@@ -1,11 +1,11 @@
 """What every route shares: the token, the size of a body, and the shape of a refusal."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import IO, Any
 
 from django.contrib.auth.models import AnonymousUser
-from django.http.response import HttpResponseBase
 from django.utils.translation import gettext as _
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import exceptions, status
@@ -19,7 +19,7 @@ from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
 from survey.domain.errors import ConflictError, DomainError
-from survey.domain.participation.access import find_participant
+from survey.domain.participation import access
 from survey.domain.participation.drafts import StaleDraftError
 from survey.domain.participation.errors import InvalidFieldsError, NoSuchGameError
 from survey.domain.participation.text import storable
@@ -33,7 +33,7 @@ class BearerToken(BaseAuthentication):
         scheme, _space, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
-        participant = find_participant(token.strip())
+        participant = access.authenticate(token.strip())
         if participant is None:
             raise exceptions.AuthenticationFailed(_("This link is no longer valid."))
         return AnonymousUser(), participant
@@ -79,8 +79,8 @@ class AlwaysJSON(DefaultContentNegotiation):
 
 
 class ParticipantView(APIView):
-    authentication_classes = [BearerToken]
-    permission_classes = [IsParticipant]
+    authentication_classes: Sequence[type[BaseAuthentication]] = [BearerToken]
+    permission_classes: Sequence[Any] = [IsParticipant]
     parser_classes = [BoundedJSONParser]
     content_negotiation_class = AlwaysJSON
 
@@ -90,9 +90,7 @@ class ParticipantView(APIView):
         return self.request.auth
 
     def body(self, shape: type[Serializer]) -> dict[str, Any]:
-        serializer = shape(data=self.request.data)
-        serializer.is_valid(raise_exception=True)
-        return serializer.validated_data
+        return _built(shape).run_validation(self.request.data)
 
     def handle_exception(self, exc: Exception) -> Response:
         if isinstance(exc, exceptions.ValidationError):
@@ -114,11 +112,17 @@ class ParticipantView(APIView):
         return Response(reply, status.HTTP_400_BAD_REQUEST)
 
     def finalize_response(
-        self, request: Request, response: HttpResponseBase, *args: Any, **kwargs: Any
-    ) -> Any:
+        self, request: Request, response: Response, *args: Any, **kwargs: Any
+    ) -> Response:
         # The same address means something else to the next person at this computer.
         response["Cache-Control"] = "no-store"
         return super().finalize_response(request, response, *args, **kwargs)
+
+
+@cache
+def _built(shape: type[Serializer]) -> Serializer:
+    """Building a serializer takes longer than using it, and validating leaves no state in it."""
+    return shape()
 
 
 def _flatten(detail: object, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
