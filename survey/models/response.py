@@ -1,6 +1,7 @@
 """Participants and what they answer."""
 
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from survey.models.game import Game
@@ -103,7 +104,7 @@ class Rating(models.Model):
     # Null when the client did not report them.
     active_seconds = models.FloatField(null=True, blank=True)
     furthest_move = models.PositiveSmallIntegerField(null=True, blank=True)
-    submitted_at = models.DateTimeField(auto_now_add=True)
+    submitted_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [
