@@ -178,7 +178,7 @@ class Migration(migrations.Migration):
                 ('marked_moves', models.JSONField(blank=True, default=list)),
                 ('active_seconds', models.FloatField(blank=True, null=True)),
                 ('furthest_move', models.PositiveSmallIntegerField(blank=True, null=True)),
-                ('submitted_at', models.DateTimeField(auto_now_add=True)),
+                ('submitted_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('assignment', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='rating', to='survey.assignment')),
             ],
         ),
