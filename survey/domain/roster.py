@@ -55,7 +55,8 @@ def read_roster(
         raise DomainError(_("The roster could not be read. %s") % error) from error
     if not rows:
         raise DomainError(_("%(file)s: there is nobody below the header row.") % {"file": name})
-    invitations, lines = [], {}
+    invitations = []
+    lines: dict[str, int] = {}
     for row in rows:
         try:
             person = _person(row)

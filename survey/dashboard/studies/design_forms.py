@@ -35,7 +35,7 @@ class KeyField(forms.SlugField):
 
 class WordingWidget(forms.MultiWidget):
     def __init__(self, rows: int) -> None:
-        widgets = {}
+        widgets: dict[str, forms.Widget | type[forms.Widget]] = {}
         for code in LANGUAGES:
             attrs = {"lang": code}
             widgets[code] = (
@@ -121,10 +121,8 @@ class WordingForm(DesignForm):
 
 
 class AnalysisForm(DesignForm):
-    primary_contrast = forms.TypedChoiceField(
+    primary_contrast = forms.ChoiceField(
         label=_("Primary contrast"),
-        coerce=str.split,
-        empty_value=[],
         required=False,
         help_text=_("The one comparison that the study is meant to decide."),
     )
@@ -166,6 +164,9 @@ class AnalysisForm(DesignForm):
         assert isinstance(field, forms.ChoiceField)
         field.choices = [("", "—"), *((" ".join(pair), " − ".join(pair)) for pair in pairs)]
         self.initial["primary_contrast"] = " ".join(study.primary_contrast)
+
+    def clean_primary_contrast(self) -> list[str]:
+        return self.cleaned_data["primary_contrast"].split()
 
 
 class RowForm(forms.Form):

@@ -1,13 +1,13 @@
 """Making personal links, and the open one."""
 
+import io
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.core.validators import URLValidator
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
@@ -18,6 +18,7 @@ from survey.dashboard.studies.submitting import posted, refusal_shown_on
 from survey.domain import log, recruiting, roster
 from survey.domain.wording import in_language
 from survey.models import LogEntry, Participant, RaterGroup, Study
+from survey.spreadsheets import csv_chunks
 
 LARGEST_ROSTER_MB = 5
 
@@ -122,23 +123,16 @@ def _invited(request: HttpRequest, study: Study, invited: list[Participant]) -> 
 
 @owner_view
 @require_POST
-def links(request: HttpRequest, study: Study) -> HttpResponse:
+def links(request: HttpRequest, study: Study) -> FileResponse:
     """The working links as CSV, for a mail merge."""
-    from survey.tables import csv_bytes
-
     rows = [
         (each.label, each.invitation_name, each.group.key, link)
         for each in recruiting.participants_of(study).select_related("group").defer("draft")
         if (link := link_of(each, request))
     ]
-    content = csv_bytes(("participant", "name", "group", "link"), rows)
+    content = io.BytesIO(b"".join(csv_chunks(("participant", "name", "group", "link"), rows)))
     log.record(study, request.user, LogEntry.Action.EXPORTED, "personal links")
-    disposition = content_disposition_header(True, f"{study.slug}-links.csv")
-    return HttpResponse(
-        content,
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": disposition},
-    )
+    return FileResponse(content, as_attachment=True, filename=f"{study.slug}-links.csv")
 
 
 @owner_view

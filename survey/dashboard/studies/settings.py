@@ -5,13 +5,14 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from survey.dashboard.access import owner_view, researcher_of
-from survey.domain import accounts, studies
+from survey.domain import owners, studies
 from survey.domain.archive.files import export_archive
 from survey.domain.errors import ConflictError, DomainError
 from survey.models import Study
@@ -30,6 +31,7 @@ class OwnerForm(forms.Form):
     username = forms.CharField(
         label=_("Username"),
         max_length=150,
+        validators=[UnicodeUsernameValidator()],
         help_text=_("If there is no such account, it is made, and its password is shown once."),
     )
 
@@ -56,7 +58,7 @@ def add_owner(request: HttpRequest, study: Study) -> HttpResponse:
     form = OwnerForm(request.POST)
     if not form.is_valid():
         return _page(request, study, owner_form=form)
-    owner, password = accounts.add_owner(study, form.cleaned_data["username"], request.user)
+    owner, password = owners.add_owner(study, form.cleaned_data["username"], request.user)
     messages.success(request, _("“%s” now owns this study too.") % owner.username)
     if password:
         # Not as a message, which would leave it in a cookie.
@@ -68,7 +70,7 @@ def add_owner(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 def remove_owner(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     owner = get_object_or_404(study.owners, pk=pk)
-    accounts.remove_owner(study, owner, request.user)
+    owners.remove_owner(study, owner, request.user)
     messages.success(request, _("“%s” no longer owns the study.") % owner.username)
     if owner == request.user:
         return redirect("dashboard:home")
@@ -94,12 +96,8 @@ def archive(request: HttpRequest, study: Study) -> FileResponse:
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     export_archive(study, file, responses, request.user)
     file.seek(0)
-    words = [
-        study.slug,
-        "simulated" * study.simulated,
-        "archive" if responses else "design-archive",
-    ]
-    return FileResponse(file, as_attachment=True, filename="-".join(filter(None, words)) + ".zip")
+    name = f"{study.slug}-archive{'-with-responses' if responses else ''}.zip"
+    return FileResponse(file, as_attachment=True, filename=name)
 
 
 @owner_view

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from survey.dashboard.studies import (
     design,
@@ -20,7 +20,7 @@ participant_patterns = [
     path("erase/", participants.erase, name="participant_erase"),
 ]
 
-study_patterns = [
+study_patterns: list[URLPattern | URLResolver] = [
     path("", overview.overview, name="study"),
     path("preview/", overview.preview, name="preview"),
     path("log/", overview.log, name="log"),

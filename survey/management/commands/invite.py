@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.urls import reverse
 
 from survey.domain import recruiting
-from survey.models import Study
+from survey.management.lookup import find_study
 from survey.site.links import absolute_url
 
 
@@ -20,12 +20,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        study = Study.objects.filter(slug=options["study"]).first()
-        if study is None:
-            known = ", ".join(Study.objects.order_by("slug").values_list("slug", flat=True))
-            raise CommandError(
-                f"There is no study “{options['study']}”. The studies are: {known or 'none yet'}."
-            )
+        study = find_study(options["study"])
         if not 1 <= options["count"] <= recruiting.MOST_INVITATIONS:
             raise CommandError(f"--count must be from 1 to {recruiting.MOST_INVITATIONS}.")
         invitation = recruiting.Invitation(recruiting.find_group(study, options["group"]))

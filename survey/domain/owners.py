@@ -1,36 +1,22 @@
-"""Accounts, and which of them own a study."""
-
-import secrets
+"""Which researchers own a study."""
 
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from survey.domain import log
 from survey.domain.errors import ConflictError, DomainError
+from survey.domain.researchers import add_researcher
 from survey.models import LogEntry, Study
-
-
-def find_or_create_account(username: str) -> tuple[User, str | None]:
-    """The account of that name, and its random password if it had to be made."""
-    username = User.normalize_username(username.strip())
-    user = User.objects.filter(username__iexact=username).first()
-    if user and not user.is_active:
-        raise DomainError(_("The account “%(name)s” is disabled.") % {"name": user.username})
-    if user:
-        return user, None
-    try:
-        User._meta.get_field("username").clean(username, None)
-    except ValidationError as error:
-        raise DomainError(" ".join(error.messages)) from None
-    password = secrets.token_urlsafe(12)
-    return User.objects.create_user(username, password=password), password
 
 
 @transaction.atomic
 def add_owner(study: Study, username: str, user: log.Actor) -> tuple[User, str | None]:
-    owner, password = find_or_create_account(username)
+    """The owner, and a password if their account had to be made."""
+    found = User.objects.filter(username__iexact=User.normalize_username(username)).first()
+    owner, password = (found, None) if found else add_researcher(username)
+    if not owner.is_active:
+        raise DomainError(_("The account “%(name)s” is disabled.") % {"name": owner.username})
     if study.owners.contains(owner):
         raise ConflictError(_("“%(name)s” already owns this study.") % {"name": owner.username})
     study.owners.add(owner)
