@@ -1,7 +1,7 @@
 """The pages of results, their figures, and the preview with simulated raters."""
 
 from csp.constants import NONE, UNSAFE_INLINE
-from csp.decorators import csp_override
+from csp.decorators import csp
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
@@ -40,7 +40,7 @@ def results_page(request: HttpRequest, study: Study, page: str) -> HttpResponseB
 
 
 # An SVG is styled inside itself. It may do that, and nothing else.
-@csp_override({"default-src": [NONE], "style-src": [UNSAFE_INLINE], "frame-ancestors": [NONE]})
+@csp({"default-src": [NONE], "style-src": [UNSAFE_INLINE], "frame-ancestors": [NONE]})
 @owner_view
 @require_safe
 def figure(request: HttpRequest, study: Study, section: str, name: str) -> HttpResponseBase:
