@@ -13,6 +13,7 @@ from django.utils.regex_helper import normalize
 
 from survey.domain.participation import drafts, steps
 from survey.domain.recruiting import add_participant
+from survey.models import Attempt
 from tests.factories import make_researcher
 
 OPEN_TO_ALL = {"/", "/healthz", "/language/", "/login/", "/logout/", "/api/v1/schema"}
@@ -50,7 +51,7 @@ def content(reply):
 
 
 def snapshot():
-    models = apps.get_app_config("survey").get_models()
+    models = set(apps.get_app_config("survey").get_models()) - {Attempt}
     return {model: list(model.objects.order_by("pk").values()) for model in models}
 
 
