@@ -15,7 +15,7 @@ _CORROBORATION = 0.3
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    """A term points to a category. Under 0.5, it is a hint that counts only if nothing else does."""
+    """A term points to a category. Under 0.5 it is a hint, offered if nothing else is."""
 
     term: str
     category: str

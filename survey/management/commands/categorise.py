@@ -1,5 +1,4 @@
 import json
-import re
 import sys
 from argparse import ArgumentParser
 from pathlib import Path
@@ -7,7 +6,6 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from engine.errors import EngineError
 from engine.records.decoding import decode_text
 from survey.coding.codebook import REASON_CATEGORIES
 from survey.coding.references import cited_moves
@@ -39,10 +37,10 @@ class Command(BaseCommand):
 def _read_lines(name: str) -> list[str]:
     """Blank lines too, so that line N of the output is about line N of the file."""
     try:
-        text = decode_text(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
+        data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
     except OSError as error:
         raise CommandError(f"{name}: {error.strerror}") from error
-    except EngineError as error:
-        raise CommandError(f"{name}: {error}") from error
-    lines = re.split(r"\r\n|\r|\n", text)
-    return [line.strip() for line in (lines if lines[-1] else lines[:-1])]
+    text = decode_text(data, name)
+    if "\0" in text:
+        raise CommandError(f"{name}: this is not a text file; save it as text, a reason to a line")
+    return [line.strip() for line in text.removesuffix("\n").split("\n")] if text else []

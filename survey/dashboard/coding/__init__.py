@@ -1,0 +1,1 @@
+"""The coders' page, and the owner's pages for managing and settling their work."""

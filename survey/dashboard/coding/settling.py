@@ -1,0 +1,139 @@
+"""Where an owner settles disagreements, and corrects suggestions by hand."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext_lazy
+from django.views.decorators.http import require_http_methods, require_safe
+
+from survey.coding.folding import fold
+from survey.dashboard.access import owner_view
+from survey.dashboard.coding.desk import desk, neighbours
+from survey.dashboard.paging import paginate
+from survey.domain.coding.codebook import Codebook
+from survey.domain.coding.codes import settle, unsettle
+from survey.domain.coding.judgements import Judgement, judgements
+from survey.domain.coding.suggestions import StudySuggester
+from survey.domain.coding.texts import Text, blind_order
+from survey.domain.wording import in_language
+from survey.models import Study
+
+STATES = {
+    "suggested": pgettext_lazy("coding", "Suggested only"),
+    "confirmed": pgettext_lazy("coding", "Confirmed"),
+    "disputed": pgettext_lazy("coding", "In dispute"),
+    "settled": pgettext_lazy("coding", "Settled"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    """Which texts to list and to step through. An empty field lets all pass."""
+
+    state: str
+    kind: str
+    category: str
+    search: str
+
+    @classmethod
+    def of(cls, request: HttpRequest) -> "Filters":
+        return cls(*(request.GET.get(name, "").strip() for name in cls.__match_args__))
+
+    def address(self, name: str, *args: str) -> str:
+        query = {field: value for field in self.__match_args__ if (value := getattr(self, field))}
+        return reverse(f"dashboard:{name}", args=args, query=query)
+
+
+class Review:
+    """A study's texts with everyone's codes."""
+
+    def __init__(self, study: Study, filters: Filters) -> None:
+        self.filters = filters
+        self.codebook = Codebook(study)
+        judged = judgements(study, self.codebook)
+        self.suggester = StudySuggester(self.codebook, judged)
+        self.judgement_of = {judgement.text: judgement for judgement in judged}
+        self.texts = blind_order(list(self.judgement_of))
+
+    def categories(self, judgement: Judgement) -> list[str]:
+        """As they stand, with any that are in dispute."""
+        if judgement.state == "suggested":
+            return [found.category for found in self.suggester.suggest(judgement.text)]
+        return judgement.proposed if judgement.state == "disputed" else list(judgement.decided)
+
+    def passes(self, text: Text) -> bool:
+        judgement, wanted = self.judgement_of[text], self.filters
+        return (
+            wanted.state in ("", judgement.state)
+            and wanted.kind in ("", text.kind)
+            and (not wanted.search or fold(wanted.search).text in fold(text.body).text)
+            and (not wanted.category or wanted.category in self.categories(judgement))
+        )
+
+    def labels(self, keys: list[str] | tuple[str, ...]) -> list[str]:
+        return [in_language(self.codebook.categories[key].label) for key in keys]
+
+    def row(self, text: Text) -> dict[str, Any]:
+        judgement = self.judgement_of[text]
+        keys = self.categories(judgement)
+        contested = judgement.contested if judgement.state == "disputed" else []
+        return {
+            "text": text,
+            "state": judgement.state,
+            "state_label": STATES[judgement.state],
+            "categories": list(zip(self.labels(keys), map(contested.__contains__, keys), strict=True)),
+            "votes": [(vote.coder, self.labels(vote.chosen)) for vote in judgement.votes],
+        }
+
+
+@require_safe
+@owner_view
+def text_list(request: HttpRequest, study: Study) -> HttpResponse:
+    review = Review(study, Filters.of(request))
+    page = paginate(request, list(filter(review.passes, review.texts)))
+    context = {
+        "study": study,
+        "page": page,
+        "rows": [review.row(text) for text in page],
+        "filters": review.filters,
+        "states": STATES,
+        "categories": review.codebook.active(),
+    }
+    return render(request, "dashboard/coding/texts.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@owner_view
+def settle_text(request: HttpRequest, study: Study, handle: str) -> HttpResponse:
+    review = Review(study, Filters.of(request))
+    text = next((text for text in review.texts if text.handle == handle), None)
+    if text is None:
+        raise Http404
+    queue = [other for other in review.texts if other == text or review.passes(other)]
+    place = neighbours(queue, text)
+
+    if request.method == "POST":
+        if "undo" in request.POST:
+            unsettle(study, text)
+            return redirect(review.filters.address("coding_settle", study.slug, handle))
+        settle(study, text, request.POST.getlist("category"))
+        if place["next"]:
+            return redirect(review.filters.address("coding_settle", study.slug, place["next"]))
+        messages.success(request, _("Saved. That was the last text in the list."))
+        return redirect(review.filters.address("coding_texts", study.slug))
+
+    judgement = review.judgement_of[text]
+    ticked = None if judgement.state == "suggested" else judgement.decided
+    context = {
+        "study": study,
+        **place,
+        **review.row(text),
+        **desk(study, review.codebook, text, review.suggester.suggest(text), ticked),
+        "shows_suggestions": True,
+    }
+    return render(request, "dashboard/coding/settle.html", context)
