@@ -11,6 +11,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("login/", accounts.LoginView.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("password/", accounts.PasswordChangeView.as_view(), name="password_change"),
+    path("code/", include("survey.dashboard.coding.coder_urls")),
     path("dashboard/", include("survey.dashboard.urls")),
     path("", include("survey.participant.urls")),
 ]

@@ -15,7 +15,7 @@ _CORROBORATION = 0.3
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    """A term points to a category. Under 0.5 it is a hint, offered if nothing else is."""
+    """A term points to a category. Under 0.5 it is a hint, which needs other support."""
 
     term: str
     category: str
@@ -42,36 +42,43 @@ RULES = (
     Rule("oneself", _UNUSUAL, 0.6, denied=True),
     Rule("meander", "unusual_passage", 0.74),
     Rule("plan", "unusual_passage", 0.72, denied=True),
-    Rule("passage", "unusual_passage", 0.31, beside=("contrast",)),
-    Rule("feeling", "emotion", 0.82),
+    Rule("clash", _UNUSUAL, 0.55, unless=("skill", "strong", "weak")),
+    Rule("clash", "inconsistent_skill", 0.8, beside=("skill",)),
+    Rule("course", "unusual_passage", 0.31),
+    Rule("feeling", "emotion", 0.86),
     Rule("temper", "emotion", 0.47),
-    Rule("uneven", "inconsistent_skill", 0.82),
+    Rule("uneven", "inconsistent_skill", 0.86),
     Rule("uneven", "inconsistent_skill", 0.6, beside=("skill",)),
     Rule("steady", "inconsistent_skill", 0.68, denied=True),
     Rule("steady", "inconsistent_skill", 0.8, denied=True, beside=("skill",)),
     Rule("change", "inconsistent_skill", 0.78, beside=("skill",)),
-    Rule("strong", "inconsistent_skill", 0.87, beside=("weak", "contrast")),
+    Rule("strong", "inconsistent_skill", 0.89, beside=("weak", "contrast")),
+    Rule("strong", "inconsistent_skill", 0.89, beside=("weak", "clash")),
     Rule("strong", "inconsistent_skill", 0.58, beside=("weak",)),
-    Rule("stage", "inconsistent_skill", 0.45, beside=("strong", "contrast")),
+    Rule("phase", "inconsistent_skill", 0.55, beside=("phase", "change")),
+    Rule("phase", "inconsistent_skill", 0.49, beside=("strong", "contrast")),
+    Rule("skill", "inconsistent_skill", 0.32),
     Rule("humanlike", "human_move", 0.73),
     Rule("habit", "human_move", 0.66),
     Rule("natural", "human_move", 0.52),
     Rule("intent", "human_move", 0.52),
+    # The paper's interview: an intent that shows even behind bad moves is the sign of a person.
+    Rule("intent", "human_move", 0.8, beside=("weak",)),
     Rule("plan", "human_move", 0.4),
     Rule("steady", "human_move", 0.34),
-    Rule("person", "human_move", 0.44),
+    Rule("person", "human_move", 0.48),
     Rule("oneself", "human_move", 0.33),
     Rule("program", "human_move", 0.6, denied=True),
     Rule("machinelike", "human_move", 0.6, denied=True),
     Rule("artefact", "computer_move", 0.92),
     Rule("machinelike", "computer_move", 0.78),
     Rule("coldness", "computer_move", 0.6),
-    Rule("program", "computer_move", 0.48),
+    Rule("program", "computer_move", 0.55),
     Rule("person", "computer_move", 0.72, denied=True),
     Rule("humanlike", "computer_move", 0.72, denied=True),
     Rule("feeling", "computer_move", 0.5, denied=True),
-    Rule("resignation", "ending", 0.9),
-    Rule("resignation", "ending", 0.9, denied=True),
+    Rule("resignation", "ending", 0.91),
+    Rule("resignation", "ending", 0.91, denied=True),
     Rule("finish", "ending", 0.79),
     Rule("finish", "ending", 0.79, denied=True),
     Rule("mate", "ending", 0.49),
@@ -88,18 +95,30 @@ RULES = (
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """How strongly a text's words point to a category, from 0 to 1, and where they stand."""
+    """How strongly a text's words point to a category, and where they stand."""
 
     category: str
     strength: float
     spans: tuple[Span, ...]
 
+    def added_to(self, earlier: "Evidence | None", share: float = 1.0) -> "Evidence":
+        """The strengths add up. The earlier words stay the ones to show."""
+        strength, spans = (earlier.strength, earlier.spans) if earlier else (0.0, ())
+        return Evidence(self.category, strength + share * self.strength, spans or self.spans)
 
-@lru_cache(maxsize=50_000)
-def weigh(text: str) -> tuple[Evidence, ...]:
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    evidence: tuple[Evidence, ...]
+    # What the text denies, and phrases that say nothing.
+    void: tuple[Span, ...]
+
+
+@lru_cache(maxsize=4096)
+def read(text: str) -> Reading:
     folded = fold(text)
     mentions = find_mentions(folded.text)
-    weights: dict[str, dict[Rule, float]] = defaultdict(dict)
+    rules: dict[str, set[Rule]] = defaultdict(set)
     spans: dict[str, list[Span]] = defaultdict(list)
     for rule in RULES:
         for mention in mentions:
@@ -107,11 +126,15 @@ def weigh(text: str) -> tuple[Evidence, ...]:
                 category = rule.category
                 if category == _UNUSUAL:
                     category = _move_or_passage(mention, mentions)
-                weights[category][rule] = rule.weight
+                rules[category].add(rule)
                 spans[category] += [folded.original_span(m.start, m.end) for m in support]
-    return tuple(
-        Evidence(category, _combine(list(weights[category].values())), tuple(spans[category]))
-        for category in weights
+    return Reading(
+        evidence=tuple(Evidence(key, _combine(rules[key]), tuple(spans[key])) for key in rules),
+        void=tuple(
+            folded.original_span(mention.start, mention.end)
+            for mention in mentions
+            if mention.denied or mention.term == "nothing"
+        ),
     )
 
 
@@ -150,8 +173,8 @@ def _distance(one: Mention, other: Mention) -> tuple[bool, int]:
     return one.sentence != other.sentence, gap
 
 
-def _combine(weights: list[float]) -> float:
-    strength, *further = sorted(weights, reverse=True)
+def _combine(rules: set[Rule]) -> float:
+    strength, *further = sorted((rule.weight for rule in rules), reverse=True)
     for weight in further:
         strength += (1 - strength) * weight * _CORROBORATION
     return strength

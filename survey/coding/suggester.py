@@ -1,13 +1,12 @@
-"""The first pass: categories for a text, best first, each with the words that led to it."""
+"""Categories for a text, best first, each with the words that led to it."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from survey.coding.folding import Span, join_spans
-from survey.coding.rules import weigh
 
 # The best category is offered on a hint; any further one needs more.
-_FIRST_NEEDS = 0.3
+_FIRST_NEEDS = 0.28
 _FURTHER_NEEDS = 0.5
 # Matching costs more than linear time, and the point of a longer text has been made by then.
 _LONGEST_TEXT = 4000
@@ -33,33 +32,32 @@ class Suggestion:
 
 
 class Suggester:
-    """Rules over a shogi vocabulary, corrected by any examples that it is given."""
+    """The first pass, corrected by any examples that it is given.
+
+    Its parts are imported late: scikit-learn takes a second, which no other page should wait for.
+    """
 
     def __init__(self, examples: Sequence[Example] = ()) -> None:
-        self._corrections = None
-        if examples:
-            # scikit-learn takes a second to import, and most calls have nothing to learn from.
-            from survey.coding.learning import Corrections
+        from survey.coding.learning import Corrections
 
-            self._corrections = Corrections(
-                [example.text[:_LONGEST_TEXT] for example in examples],
-                [example.categories for example in examples],
-            )
+        texts = [example.text[:_LONGEST_TEXT] for example in examples]
+        chosen = [example.categories for example in examples]
+        self._corrections = Corrections(texts, chosen) if examples else None
 
     def suggest(self, text: str, categories: Collection[str]) -> list[Suggestion]:
         """Those of `categories` that fit, best first; none when there is nothing to go on."""
+        from survey.coding.first_pass import first_pass
+
         text = text[:_LONGEST_TEXT]
-        strengths = {found.category: found.strength for found in weigh(text)}
-        spans = {found.category: found.spans for found in weigh(text)}
+        found = {each.category: each for each in first_pass(text)}
         for learned in self._corrections.adjust(text) if self._corrections else ():
-            strengths[learned.category] = strengths.get(learned.category, 0.0) + learned.strength
-            spans.setdefault(learned.category, learned.spans)
+            found[learned.category] = learned.added_to(found.get(learned.category))
         ranked = sorted(
-            (key for key in strengths if key in categories and spans[key]),
-            key=lambda key: (-strengths[key], key),
+            (each for each in found.values() if each.category in categories and each.spans),
+            key=lambda each: (-each.strength, each.category),
         )
         return [
-            Suggestion(key, strengths[key], join_spans(list(spans[key])))
-            for place, key in enumerate(ranked)
-            if strengths[key] >= (_FURTHER_NEEDS if place else _FIRST_NEEDS)
+            Suggestion(each.category, each.strength, join_spans(list(each.spans)))
+            for place, each in enumerate(ranked)
+            if each.strength >= (_FURTHER_NEEDS if place else _FIRST_NEEDS)
         ]

@@ -53,8 +53,15 @@ def find_mentions(text: str) -> list[Mention]:
             for term, match in cues
             if not any(_encloses(other, match) for _, other in cues)
         ]
-        for term, match in outermost + _matches(vocabulary.context, text):
-            mentions.append(_mention(vocabulary, term, match))
+        found = [_mention(vocabulary, term, match) for term, match in outermost]
+        # In "a person would be too scared to", nobody was scared.
+        denials = [each for each in found if each.denied and each.term in _AGENTS]
+        mentions += [
+            each
+            for each in found
+            if not any(denial.start < each.start < denial.end for denial in denials)
+        ]
+        mentions += [_mention(vocabulary, *hit) for hit in _matches(vocabulary.context, text)]
     return mentions
 
 

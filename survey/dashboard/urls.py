@@ -6,4 +6,5 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("survey.dashboard.studies.urls")),
     path("", include("survey.dashboard.games.urls")),
     path("", include("survey.dashboard.results.urls")),
+    path("", include("survey.dashboard.coding.urls")),
 ]

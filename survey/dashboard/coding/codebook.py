@@ -41,7 +41,9 @@ class CategoryForm(forms.Form):
 @owner_view
 def category_list(request: HttpRequest, study: Study) -> HttpResponse:
     codebook = Codebook(study)
-    uses = Counter(key for keys in study.codings.values_list("categories", flat=True) for key in keys)
+    uses = Counter(
+        key for keys in study.codings.values_list("categories", flat=True) for key in keys
+    )
     rows = [
         (category, uses[key], codebook.categories.get(category.merged_into))
         for key, category in codebook.categories.items()

@@ -25,8 +25,8 @@ class Workload:
     def __init__(self, coder: Coder) -> None:
         self.coder = coder
         self.codebook = Codebook(coder.study)
-        self.judged = judgements(coder.study, self.codebook, only=coder)
-        self.queue = blind_order([judgement.text for judgement in self.judged])
+        self.judged = list(judgements(coder.study, self.codebook, only=coder))
+        self.queue = blind_order(judgement.text for judgement in self.judged)
         self.chosen = {each.text: each.votes[0].chosen for each in self.judged if each.votes}
 
     def next_uncoded(self, after: Text | None = None) -> Text | None:

@@ -82,7 +82,9 @@ def desk(
     }
 
 
-def _pieces(body: str, references: list[Reference], suggestions: Sequence[Suggestion]) -> list[Piece]:
+def _pieces(
+    body: str, references: list[Reference], suggestions: Sequence[Suggestion]
+) -> list[Piece]:
     marked = [span for suggestion in suggestions for span in suggestion.spans]
     linked = [(reference.start, reference.end) for reference in references]
     edges = sorted({0, len(body), *(edge for span in (*marked, *linked) for edge in span)})

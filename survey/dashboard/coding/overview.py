@@ -23,7 +23,7 @@ from survey.site.links import absolute_url
 @owner_view
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
     codebook = Codebook(study)
-    judged = judgements(study, codebook)
+    judged = list(judgements(study, codebook))
     coded = Counter(vote.coder for judgement in judged for vote in judgement.votes)
     agreement = [(category, agreement_on(category.key, judged)) for category in codebook.active()]
     context = {

@@ -55,15 +55,15 @@ class Review:
     def __init__(self, study: Study, filters: Filters) -> None:
         self.filters = filters
         self.codebook = Codebook(study)
-        judged = judgements(study, self.codebook)
+        judged = list(judgements(study, self.codebook))
         self.suggester = StudySuggester(self.codebook, judged)
         self.judgement_of = {judgement.text: judgement for judgement in judged}
-        self.texts = blind_order(list(self.judgement_of))
+        self.texts = blind_order(self.judgement_of)
 
     def categories(self, judgement: Judgement) -> list[str]:
         """As they stand, with any that are in dispute."""
         if judgement.state == "suggested":
-            return [found.category for found in self.suggester.suggest(judgement.text)]
+            return list(self.suggester.categories(judgement.text))
         return judgement.proposed if judgement.state == "disputed" else list(judgement.decided)
 
     def passes(self, text: Text) -> bool:
@@ -86,7 +86,9 @@ class Review:
             "text": text,
             "state": judgement.state,
             "state_label": STATES[judgement.state],
-            "categories": list(zip(self.labels(keys), map(contested.__contains__, keys), strict=True)),
+            "categories": list(
+                zip(self.labels(keys), map(contested.__contains__, keys), strict=True)
+            ),
             "votes": [(vote.coder, self.labels(vote.chosen)) for vote in judgement.votes],
         }
 

@@ -24,7 +24,7 @@ class CategoryAgreement:
 def category_agreement(study: Study) -> list[CategoryAgreement]:
     """Krippendorff's alpha on "applies or not", with its 95% interval, for each active category."""
     codebook = Codebook(study)
-    judged = judgements(study, codebook)
+    judged = list(judgements(study, codebook, coded_only=True))
     return [agreement_on(category.key, judged) for category in codebook.active()]
 
 

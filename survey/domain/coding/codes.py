@@ -1,9 +1,9 @@
 """Storing what a coder chose, or what an owner settled on."""
 
 from collections.abc import Collection
+from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from survey.domain.coding.codebook import Codebook
@@ -22,11 +22,11 @@ def settle(study: Study, text: Text, chosen: Collection[str]) -> None:
 
 
 def unsettle(study: Study, text: Text) -> None:
-    _codings(study, text).filter(coder=None).delete()
+    study.codings.filter(coder=None, **_about(text)).delete()
 
 
-def _codings(study: Study, text: Text) -> QuerySet[Coding]:
-    return study.codings.filter(rating=text.rating_id, answer=text.answer_id)
+def _about(text: Text) -> dict[str, Any]:
+    return {"rating_id": text.rating_id, "answer_id": text.answer_id}
 
 
 @transaction.atomic
@@ -38,7 +38,7 @@ def _store(
     if not set(chosen) <= set(offered):
         raise DomainError(_("The codebook has changed. Please choose the categories again."))
     coding, _created = Coding.objects.select_for_update().get_or_create(
-        study=study, coder=coder, rating_id=text.rating_id, answer_id=text.answer_id
+        study=study, coder=coder, **_about(text)
     )
     # Codes of retired and merged categories are kept, for the day when those are restored.
     kept = [

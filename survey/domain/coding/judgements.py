@@ -1,11 +1,12 @@
 """What people have said of each text, read through the codebook as it stands."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal
 
 from survey.domain.coding.codebook import Codebook
-from survey.domain.coding.texts import Text, study_texts
+from survey.domain.coding.texts import Text, text_batches
 from survey.models import Coder, Study
 
 State = Literal["suggested", "confirmed", "disputed", "settled"]
@@ -54,25 +55,27 @@ class Judgement:
         return tuple(key for key, said in tallies.items() if 2 * sum(said) > len(said))
 
 
-def judgements(study: Study, codebook: Codebook, only: Coder | None = None) -> list[Judgement]:
-    """One for every text. With `only`, no other person's codes are even read."""
-    coders = {coder.pk: coder for coder in ([only] if only else study.coders.all())}
-    codings = only.codings.all() if only else study.codings.all()
-    by_text = defaultdict(list)
-    for coding in codings.order_by("coder__number"):
-        by_text[coding.rating_id, coding.answer_id].append(coding)
-
-    found = []
-    for text in study_texts(study):
-        judgement = Judgement(text)
-        for coding in by_text[text.rating_id, text.answer_id]:
-            chosen = codebook.resolve(coding.categories, text.kind)
-            if coding.coder_id is None:
-                judgement.settlement = chosen
-                continue
-            offered = codebook.resolve([*coding.offered, *coding.categories], text.kind)
-            judgement.votes.append(
-                Vote(coders[coding.coder_id], chosen, offered, coding.saw_suggestions)
-            )
-        found.append(judgement)
-    return found
+def judgements(
+    study: Study, codebook: Codebook, only: Coder | None = None, coded_only: bool = False
+) -> Iterator[Judgement]:
+    """One for each text, read in batches. With `only`, no other person's codes are even read."""
+    codings = (only.codings if only else study.codings).order_by("coder__number")
+    # A study has few distinct sets of keys, and many codings.
+    resolve = cache(codebook.resolve)
+    for texts in text_batches(study, coded_only):
+        kind = texts[0].kind
+        column = "rating_id" if kind == "reason" else "answer_id"
+        batch = {text.id: Judgement(text) for text in texts}
+        rows = codings.filter(**{f"{column}__range": (texts[0].id, texts[-1].id)}).values_list(
+            column, "coder_id", "categories", "offered", "saw_suggestions"
+        )
+        found = [row for row in rows if row[0] in batch]
+        coders = Coder.objects.in_bulk({row[1] for row in found} - {None})
+        for text_id, coder_id, keys, offered, saw_suggestions in found:
+            chosen = resolve(tuple(keys), kind)
+            if coder_id is None:
+                batch[text_id].settlement = chosen
+            else:
+                choice = resolve((*offered, *keys), kind)
+                batch[text_id].votes.append(Vote(coders[coder_id], chosen, choice, saw_suggestions))
+        yield from batch.values()

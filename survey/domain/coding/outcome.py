@@ -1,6 +1,7 @@
 """The codes that charts and exports use, each saying who stands behind it."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -66,50 +67,46 @@ class CodingSummary:
         return " ".join([counts, *([seen[self.suggestions]] if self.coders else []), origin])
 
 
-def final_codes(study: Study) -> list[FinalCode]:
-    """A row for each category of each text: the owner's, else the coders', else the program's."""
+def final_codes(study: Study) -> Iterator[FinalCode]:
+    """A row for each category of each text: the owner's, else the coders', else the program's.
+
+    Reasons come first, by their rating's id, and then answers by theirs.
+    """
     codebook = Codebook(study)
-    judged = judgements(study, codebook)
-    suggester = StudySuggester(codebook, judged)
-    codes = []
-    for judgement in judged:
+    suggester = StudySuggester(codebook, judgements(study, codebook, coded_only=True))
+    for judgement in judgements(study, codebook):
         text, state = judgement.text, judgement.state
-        keys = judgement.decided
-        if state == "suggested":
-            keys = tuple(suggestion.category for suggestion in suggester.suggest(text))
         status: Status = "confirmed" if state == "disputed" else state
-        codes += [FinalCode(text.rating_id, text.answer_id, key, status) for key in keys]
-    return codes
+        for key in suggester.categories(text) if state == "suggested" else judgement.decided:
+            yield FinalCode(text.rating_id, text.answer_id, key, status)
 
 
-def coder_codes(study: Study) -> list[CoderCode]:
-    return [
-        CoderCode(
-            judgement.text.rating_id,
-            judgement.text.answer_id,
-            vote.coder.label,
-            vote.chosen,
-            vote.saw_suggestions,
-        )
-        for judgement in judgements(study, Codebook(study))
-        for vote in judgement.votes
-    ]
+def coder_codes(study: Study) -> Iterator[CoderCode]:
+    for judgement in judgements(study, Codebook(study), coded_only=True):
+        text = judgement.text
+        for vote in judgement.votes:
+            yield CoderCode(
+                text.rating_id, text.answer_id, vote.coder.label, vote.chosen, vote.saw_suggestions
+            )
 
 
 def coding_summary(study: Study) -> CodingSummary:
     return summarise(study, judgements(study, Codebook(study)))
 
 
-def summarise(study: Study, judged: list[Judgement]) -> CodingSummary:
-    states = Counter(judgement.state for judgement in judged)
-    votes = [vote for judgement in judged for vote in judgement.votes]
-    saw = {vote.saw_suggestions for vote in votes} or {study.show_suggestions}
+def summarise(study: Study, judged: Iterable[Judgement]) -> CodingSummary:
+    states: Counter[str] = Counter()
+    ways_of_working = set()
+    for judgement in judged:
+        states[judgement.state] += 1
+        ways_of_working |= {(vote.coder.pk, vote.saw_suggestions) for vote in judgement.votes}
+    saw = {saw for _coder, saw in ways_of_working} or {study.show_suggestions}
     return CodingSummary(
-        texts=len(judged),
+        texts=states.total(),
         suggested=states["suggested"],
         confirmed=states["confirmed"],
         disputed=states["disputed"],
         settled=states["settled"],
-        coders=len({vote.coder.pk for vote in votes}),
+        coders=len({coder for coder, _saw in ways_of_working}),
         suggestions="mixed" if len(saw) > 1 else "shown" if True in saw else "hidden",
     )
