@@ -19,7 +19,7 @@ _INVERSE_PENALTY = 30
 def resemble(text: str) -> list[Evidence]:
     """The probability of each category. What is left over is the probability of none."""
     space, model = _fitted()
-    scores = space.scores(_affirmed_fragments(text), model.coef_)
+    scores = space.scores(_features(text), model.coef_)
     chances = softmax([score.value for score in scores])
     return [
         Evidence(str(category), float(chance), score.spans)
@@ -28,13 +28,14 @@ def resemble(text: str) -> list[Evidence]:
     ]
 
 
-def _affirmed_fragments(text: str) -> list[Fragment]:
-    """N-grams cannot tell "a mistake" from "not a mistake", so what is denied is left to rules."""
+def _features(text: str) -> list[Fragment]:
+    """The "mistake" of "not a mistake" is another feature than the plain one, and no evidence."""
     void = read(text).void
     return [
-        (name, span)
+        (f"void:{name}", None)
+        if span and any(start < span[1] and span[0] < end for start, end in void)
+        else (name, span)
         for name, span in fragments(text)
-        if span and not any(start < span[1] and span[0] < end for start, end in void)
     ]
 
 
@@ -42,7 +43,7 @@ def _affirmed_fragments(text: str) -> list[Fragment]:
 def _fitted() -> tuple[FragmentSpace, LogisticRegression]:
     table = (files("survey.coding") / "data" / "model_labelled_examples.tsv").read_text("utf-8")
     rows = list(csv.DictReader(table.splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE))
-    space = FragmentSpace([_affirmed_fragments(row["text"]) for row in rows])
+    space = FragmentSpace([_features(row["text"]) for row in rows])
     # Without an intercept, a text that resembles nothing favours nothing.
     model = LogisticRegression(C=_INVERSE_PENALTY, fit_intercept=False, solver="newton-cg")
     return space, model.fit(space.vectors, [row["categories"] for row in rows])

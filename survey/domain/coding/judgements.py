@@ -66,7 +66,8 @@ def judgements(
         kind = texts[0].kind
         column = "rating_id" if kind == "reason" else "answer_id"
         batch = {text.id: Judgement(text) for text in texts}
-        rows = codings.filter(**{f"{column}__range": (texts[0].id, texts[-1].id)}).values_list(
+        within = {f"{column}__gte": texts[0].id, f"{column}__lte": texts[-1].id}
+        rows = codings.filter(**within).values_list(
             column, "coder_id", "categories", "offered", "saw_suggestions"
         )
         found = [row for row in rows if row[0] in batch]
