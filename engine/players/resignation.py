@@ -28,13 +28,12 @@ class LostGame:
     mated: bool
     # Plies played since their position became lost.
     drag: int
-    # Whether a forced mate was in sight at the end.
-    mate_in_sight: bool
 
     def resigns(self, plight: Plight) -> bool:
         """Whether someone who loses in this way would resign now."""
         if self.mated or plight.lost_for is None:
             return False
+        # Resigning before any mate keeps the share of mates the same for every player.
         return plight.mated_in is not None or plight.lost_for >= self.drag
 
 
@@ -76,24 +75,21 @@ class ResignationRule:
         counts: Counter[LostGame] = Counter()
         for number, row in enumerate(rows, 1):
             match row:
-                case {
-                    "mated": bool(mated),
-                    "drag": drag,
-                    "mate_in_sight": bool(in_sight),
-                    "games": games,
-                } if files.is_count(drag) and files.is_count(games, 1):
-                    counts[LostGame(mated, drag, in_sight)] += games
+                case {"mated": bool(mated), "drag": drag, "games": games} if files.is_count(
+                    drag
+                ) and files.is_count(games, 1):
+                    counts[LostGame(mated, drag)] += games
                 case _:
                     raise files.FormatError(
-                        f"{source}, loss {number}: needs mated and mate_in_sight (true or false), "
+                        f"{source}, loss {number}: needs mated (true or false), "
                         "drag (0 or more) and games (1 or more)"
                     )
         return cls(dict(counts))
 
     def _rows(self) -> list[dict[str, int]]:
         return [
-            {"mated": way.mated, "drag": way.drag, "mate_in_sight": way.mate_in_sight, "games": n}
-            for way, n in sorted(self.counts.items())
+            {"mated": way.mated, "drag": way.drag, "games": games}
+            for way, games in sorted(self.counts.items())
         ]
 
 
@@ -126,7 +122,7 @@ def ending_of(record: Record) -> LostGame | None:
         if judge.assess(board).score > LOST_SCORE:
             break
         drag += 2
-    return LostGame(mated_in(last) == 0, drag, mated_in(last) is not None)
+    return LostGame(mated_in(last) == 0, drag)
 
 
 def fit_resignation(records: Iterable[Record]) -> ResignationRule:
