@@ -88,6 +88,25 @@ def reissue(participant: Participant, user: log.Actor) -> None:
 
 
 @transaction.atomic
+def uninvite(participant: Participant, user: log.Actor) -> None:
+    """Forget a link that was made by mistake, and has not been used."""
+    unused = Participant.objects.select_for_update().filter(consented_at=None, withdrawn_at=None)
+    if not unused.filter(pk=participant.pk).first():
+        raise ConflictError(_("This link has been used, so it can only be revoked."))
+    participant.delete()
+    log.record(participant.study, user, LogEntry.Action.UNINVITED, participant.label)
+
+
+@transaction.atomic
+def set_group(participant: Participant, key: str, user: log.Actor) -> None:
+    """Correct or confirm a group, which is then no longer self-declared."""
+    detail = f"{participant.label}: {participant.group.key} → {key}"
+    participant.group, participant.group_self_declared = find_group(participant.study, key), False
+    participant.save(update_fields=["group", "group_self_declared"])
+    log.record(participant.study, user, LogEntry.Action.REGROUPED, detail)
+
+
+@transaction.atomic
 def set_open_link(study: Study, enabled: bool, completion_url: str, user: log.Actor) -> None:
     if enabled and study.simulated:
         raise ConflictError(_("People cannot be invited to a study of simulated raters."))

@@ -21,6 +21,8 @@ class LogEntry(models.Model):
         OPEN_LINK_CHANGED = "open_link_changed", _("Changed the open link")
         REVOKED = "revoked", _("Revoked a link")
         REISSUED = "reissued", _("Reissued a link")
+        UNINVITED = "uninvited", _("Deleted an unused link")
+        REGROUPED = "regrouped", _("Set a participant's group")
         EXCLUDED = "excluded", _("Excluded a participant")
         INCLUDED = "included", _("Undid an exclusion")
         ERASED = "erased", _("Erased a participant's answers")

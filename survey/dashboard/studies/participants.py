@@ -116,6 +116,22 @@ def reissue(request: HttpRequest, study: Study, number: int) -> HttpResponse:
 
 @owner_view
 @require_POST
+def uninvite(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    recruiting.uninvite(_find(study, number), request.user)
+    messages.success(request, _("The link was deleted."))
+    return redirect("dashboard:participants", study.slug)
+
+
+@owner_view
+@require_POST
+def set_group(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    recruiting.set_group(_find(study, number), request.POST.get("group", ""), request.user)
+    messages.success(request, _("The group was set."))
+    return redirect("dashboard:participant", study.slug, number)
+
+
+@owner_view
+@require_POST
 def exclude(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     quality.exclude(_find(study, number), clean_text(request.POST.get("reason", "")), request.user)
     messages.success(request, _("The participant is left out of the results."))

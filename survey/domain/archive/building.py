@@ -3,6 +3,7 @@
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any, Self
 
@@ -16,13 +17,16 @@ from survey.domain.archive.tables import STUDY, Table
 from survey.models import Study
 
 BATCH = 250
+# No short name can start so. The time at which building began comes next.
+UNFINISHED = "~"
+ABANDONED_AFTER = timedelta(days=1)
 
 
 class StudyBuilder:
     """Writes a study in short transactions, so that participants elsewhere never wait long.
 
     Until `finish` the study has no owner and a random name, so nobody can reach it.
-    If the block raises, it is deleted.
+    If the block raises, it is deleted; if the process is killed, a later builder deletes it.
     """
 
     study: Study
@@ -31,6 +35,8 @@ class StudyBuilder:
         self._ids: dict[type[Model], list[int]] = defaultdict(list)
 
     def __enter__(self) -> Self:
+        cutoff = _unfinished_slug(timezone.now() - ABANDONED_AFTER)
+        Study.objects.filter(slug__startswith=UNFINISHED, slug__lt=cutoff).delete()
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
@@ -75,7 +81,7 @@ class StudyBuilder:
 
     def _instance(self, table: Table, row: Row) -> Model:
         if table is STUDY:
-            self.study = Study(**row | {"slug": f"unfinished-{secrets.token_hex(8)}"})
+            self.study = Study(**row | {"slug": _unfinished_slug(timezone.now())})
             return self.study
         values: Row = {"study": self.study} if table.study == "study" else {}
         for name, value in row.items():
@@ -84,3 +90,7 @@ class StudyBuilder:
                 value = self._ids[field.related_model][value - 1]
             values[field.attname] = value
         return table.model(**values)
+
+
+def _unfinished_slug(began: datetime) -> str:
+    return f"{UNFINISHED}{began:%Y%m%d%H%M}-{secrets.token_hex(8)}"

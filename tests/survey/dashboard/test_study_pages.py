@@ -155,6 +155,25 @@ def test_a_revoked_link_stops_and_a_reissued_one_resumes(study, owner):
     assert progress_of(owner, old).status_code == 401
 
 
+def test_only_an_unused_link_can_be_deleted(study, owner):
+    respond(study, scores=[1])
+    recruiting.add_participant(study, "amateur")
+
+    assert "has been used" in owner.post(PEOPLE + "1/uninvite/", follow=True).text
+    owner.post(PEOPLE + "2/uninvite/")
+    assert listed(owner) == ["p001"]
+
+
+def test_a_self_declared_group_is_corrected_on_the_record(study, owner):
+    respond(study, "professional", scores=[1], group_self_declared=True)
+
+    owner.post(PEOPLE + "1/group/", {"group": "amateur"})
+
+    stored = study.participants.values_list("group__key", "group_self_declared")
+    assert stored.get() == ("amateur", False)
+    assert study.log.first().detail == "p001: professional → amateur"
+
+
 def test_erasing_removes_name_and_answers_and_is_logged(study, owner):
     respond(study, scores=[1], invitation_name="Ann Lee")
 

@@ -5,6 +5,7 @@ import zipfile
 import pytest
 from django.apps import apps
 from django.db import models
+from django.utils import timezone
 
 from survey.domain import studies
 from survey.domain.archive.files import export_archive, import_archive
@@ -148,6 +149,15 @@ def test_it_may_be_unpacked_and_packed_again(full_study, researcher):
 @pytest.mark.django_db(transaction=True)
 def test_it_is_written_outside_a_transaction_too(full_study):
     assert members(archive_of(full_study))["ratings.jsonl"].count("\n") == 4
+
+
+def test_what_a_killed_import_left_is_deleted_a_day_later(study, researcher):
+    Study.objects.create(slug="~202001011200-abandoned")
+    under_way = Study.objects.create(slug=f"~{timezone.now():%Y%m%d%H%M}-elsewhere")
+
+    copy = imported(archive_of(study), researcher)
+
+    assert set(Study.objects.all()) == {study, under_way, copy}
 
 
 FAULTS = [
