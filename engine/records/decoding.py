@@ -16,6 +16,7 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
+_TELLTALE = re.compile("[\\n -~▲△☗☖１-９]")
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
@@ -89,12 +90,13 @@ def _wide_encoding(data: bytes) -> str | None:
     for mark, encoding in _BYTE_ORDER_MARKS.items():
         if data.startswith(mark):
             return encoding
-    # Without a BOM, UTF-16 shows in the zero bytes of its ASCII characters, all on one side.
-    sample = data[:4096].rstrip(b"\0")
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > max(3 * min(even, odd), len(sample) // 100, 1):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+    # Without a BOM, UTF-16 shows by giving characters that no narrow text would give.
+    sample = data[:4096].rstrip(b"\0") + b"\0"
+    score, encoding = max(
+        (len(_TELLTALE.findall(sample.decode(name, "ignore"))), name)
+        for name in ("utf-16-le", "utf-16-be")
+    )
+    return encoding if score > max(1, len(sample) / 40) else None
 
 
 def _decoded_narrow(data: bytes) -> str | None:
@@ -109,10 +111,11 @@ def _decoded_narrow(data: bytes) -> str | None:
 def _is_western(data: bytes, as_japanese: str | None) -> bool:
     """Accented letters stand alone among ASCII letters, and Japanese ones come in runs."""
     if as_japanese is None:
-        in_runs = re.search(rb"[\x80-\xff]{3}|[\x81-\x9f].[\x81-\x9f]", data)
-        return not in_runs
-    in_words = re.search(r"[A-Za-z][^\x00-\x7f]|[^\x00-\x7f][a-z]", as_japanese)
-    return bool(in_words) and not re.search(r"[^\x00-\x7f]{2}|[ぁ-ヿ]", as_japanese)
+        return not re.search(rb"[\x80-\xff]{3}|[\x81-\x9f].[\x81-\x9f]", data)
+    in_words = re.search(r"[a-z][^\x00-\x7f]|[^\x00-\x7f][a-z]", as_japanese)
+    in_runs = re.search(r"[^\x00-\x7f]{2}|[ぁ-ヿ]", as_japanese)
+    # Of the bytes that start Japanese characters, Western text has only its quotes and dashes.
+    return bool(in_words and not in_runs and not re.search(rb"[\x81-\x90\x98-\x9f]", data))
 
 
 def _decoded(data: bytes, encoding: str) -> str | None:

@@ -231,15 +231,12 @@ def _stream(url: str, name: str) -> Generator[Game, None, None]:
     request = urllib.request.Request(url, headers=_HEADERS)
     try:
         with urllib.request.urlopen(request, timeout=_SECONDS_OF_SILENCE) as response:
-            while line := response.readline(MAX_GAME_CHARACTERS):
+            for line in _lines(response):
                 if game := _parsed(line):
                     yield game
                 elif line.strip() not in (b"", b"{}"):
-                    raise _InterruptedError(
-                        f"the reply {quoted(line.decode(errors='replace'))} is not a game"
-                    )
-            if response.length:
-                raise _InterruptedError("the reply was cut short")
+                    reply = quoted(line.decode(errors="replace"))
+                    raise _InterruptedError(f"the reply {reply} is not a game")
     except urllib.error.HTTPError as error:
         error.close()
         raise _refusal(error.code, name) from None
@@ -247,6 +244,17 @@ def _stream(url: str, name: str) -> Generator[Game, None, None]:
         raise _InterruptedError(
             f"the connection failed ({getattr(error, 'reason', error)})"
         ) from None
+
+
+def _lines(response: http.client.HTTPResponse) -> Iterator[bytes]:
+    # `readline` takes a broken connection for the end of the reply, and games would be missed.
+    rest = b""
+    while len(rest) < MAX_GAME_CHARACTERS and (data := response.read1(2**16)):
+        *lines, rest = (rest + data).split(b"\n")
+        yield from lines
+    if response.length:
+        raise _InterruptedError("the reply was cut short")
+    yield rest
 
 
 def _refusal(status: int, name: str) -> Exception:

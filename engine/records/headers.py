@@ -24,6 +24,7 @@ KEY_OF_KIF = {japanese: key for key, japanese in KIF_KEYS.items()}
 SIDE_WORDS: dict[str, Side] = {"先手": "b", "下手": "b", "後手": "w", "上手": "w"}
 SIDE_NAMES_AND_MARKS: dict[str, Side] = SIDE_WORDS | {"▲": "b", "☗": "b", "△": "w", "☖": "w"}
 
+_NOBODY = "なし"
 _RATING_KEYS = ("レート", "レーティング", "R")
 _RANK_KEYS = ("段級", "段位", "棋力", "段級位")
 _RATING = re.compile(r"R? ?(-?[0-9]{1,4})(?:\.[0-9]+)?[?点]?")
@@ -61,11 +62,11 @@ def take_contestant(headers: dict[str, str], side: Side) -> Contestant:
     return Contestant(named.name, rating, rank)
 
 
-def take_winner(headers: dict[str, str]) -> Side | None:
-    winner = SIDE_NAMES_AND_MARKS.get(headers.get("WINNER", ""))
-    if winner:
-        del headers["WINNER"]
-    return winner
+def take_winner(headers: dict[str, str], otherwise: Side | None) -> Side | None:
+    """Remove a header that names the winner, or says that there is none, and return whom."""
+    if headers.get("WINNER") in (*SIDE_NAMES_AND_MARKS, _NOBODY):
+        return SIDE_NAMES_AND_MARKS.get(headers.pop("WINNER"))
+    return otherwise
 
 
 @lru_cache(maxsize=2**12)
@@ -104,8 +105,8 @@ def headers_to_write(record: Record, winner_is_implied: bool) -> dict[str, str]:
         re.sub("[:：]", "_", one_line(key)): one_line(value)
         for key, value in record.headers.items()
     }
-    if record.winner and not winner_is_implied:
-        headers["WINNER"] = "先手" if record.winner == "b" else "後手"
+    if not winner_is_implied:
+        headers["WINNER"] = {"b": "先手", "w": "後手", None: _NOBODY}[record.winner]
     return {key: value for key, value in headers.items() if key and value}
 
 

@@ -11,7 +11,8 @@ from typing import IO
 from engine.records.decoding import decode_lines
 from engine.records.detection import detect
 from engine.records.draft import Draft
-from engine.records.errors import NotARecordError, RecordError
+from engine.records.errors import LimitError, NotARecordError, RecordError
+from engine.records.limits import MAX_BAD_GAMES_IN_A_ROW
 from engine.records.record import Record
 from engine.records.replay import Shortcut, replay
 from engine.records.sources import Source, sources_at, sources_in
@@ -67,13 +68,17 @@ def _records(
 def _games(source: Source, shortcut: Shortcut | None) -> Iterator[Record | RecordError]:
     try:
         file_format, lines = detect(decode_lines(source.blocks))
-        count = 0
+        count = last_good = 0
         for count, passage in enumerate(file_format.split(lines), 1):
             place = source.name if count == 1 else f"{source.name}, line {passage.first_line}"
             try:
                 yield replay(file_format.parse(passage), place, shortcut)
+                last_good = count
             except RecordError as error:
                 yield error.at(source.name, passage.first_line)
+            if count - last_good >= MAX_BAD_GAMES_IN_A_ROW:
+                cause = f"gave up after {MAX_BAD_GAMES_IN_A_ROW:,} bad games in a row"
+                raise LimitError(cause, passage.first_line)
         if not count:
             raise NotARecordError("the file holds no game")
     except RecordError as error:

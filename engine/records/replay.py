@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from engine.records.draft import HAND, Draft, WrittenMove
+from engine.records.endings import Verdict
 from engine.records.errors import (
     AmbiguousMoveError,
     IllegalMoveError,
@@ -36,12 +37,11 @@ def replay(draft: Draft, source: str, shortcut: Shortcut | None = None) -> Recor
     first: Side = "b" if " b " in draft.start_sfen else "w"
     mover = OPPONENT[first] if len(moves) % 2 else first
     headers = {key: value for key, value in draft.headers.items() if value}
-    winner = take_winner(headers) or draft.winner
-    ending = draft.verdict.ending if draft.verdict else None
+    verdict = draft.verdict or Verdict(None)
+    winner = take_winner(headers, otherwise=draft.winner or verdict.winning_side(mover))
+    ending = verdict.ending
     if foul:
         winner, ending = OPPONENT[mover], "foul"
-    elif draft.verdict and not winner:
-        winner = draft.verdict.winning_side(mover)
     times = tuple(draft.times[: len(moves)])
     return Record(
         moves=tuple(moves),

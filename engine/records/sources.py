@@ -20,7 +20,7 @@ from typing import IO, Any
 
 from engine.records import limits
 from engine.records.decoding import decode_text
-from engine.records.errors import LimitError, RecordError, UnreadableFileError
+from engine.records.errors import LimitError, NotARecordError, RecordError, UnreadableFileError
 
 _BLOCK_BYTES = 256 * 1024
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
@@ -112,6 +112,8 @@ class _Unpacker:
             # The index gives the sizes, so a bomb is refused before any of it is unpacked.
             self._count(members=len(entries))
             _check_size(self.unpacked + sum(entry.file_size for entry in entries))
+            if all(entry.filename.endswith("/") for entry in entries):
+                raise NotARecordError("the archive holds no files")
             for entry in entries:
                 member = _zip_name(entry)
                 if member.endswith("/") or _is_clutter(member):
@@ -137,11 +139,22 @@ class _Unpacker:
                     yield from self.open(opener, f"{name}/{member}", depth + 1)
 
     def _blocks(self, stream: IO[bytes]) -> Iterator[bytes]:
+        block = b""
         with _reporting_damage():
-            while block := stream.read(_BLOCK_BYTES):
-                self.unpacked += len(block)
-                _check_size(self.unpacked)
-                yield block
+            try:
+                while piece := _read_some(stream, _BLOCK_BYTES):
+                    self.unpacked += len(piece)
+                    _check_size(self.unpacked)
+                    block += piece
+                    if len(block) >= _BLOCK_BYTES:
+                        yield block
+                        block = b""
+            except EOFError:
+                # What came before the cut is sound, unlike what fails a checksum.
+                if block:
+                    yield block
+                raise
+        yield block
 
     def _count(self, members: int) -> None:
         self.members += members
@@ -163,9 +176,14 @@ class _Rejoined(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._head.read(len(buffer)) or self._rest.read(len(buffer))
+        data = self._head.read(len(buffer)) or _read_some(self._rest, len(buffer))
         buffer[: len(data)] = data
         return len(data)
+
+
+def _read_some(stream: IO[bytes], size: int) -> bytes:
+    """`read` would throw away what it had gathered on meeting an error."""
+    return getattr(stream, "read1", stream.read)(size)
 
 
 def _rejoined(head: bytes, rest: IO[bytes]) -> IO[bytes]:

@@ -1,6 +1,7 @@
 """JKF, the JSON Kifu Format of Kifu for JS, which ShogiHome also writes."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from engine.records.draft import HAND, Draft, WrittenMove
@@ -42,6 +43,9 @@ def parse(game: Json, line: int) -> Draft:
             _read_entry(checked(entry, dict, "moves"), draft, line, is_first=index == 0)
         except RecordError as error:
             raise RecordError(f"in moves[{index}], {error.cause}") from None
+    # JKF made from KI2 has no `from` at all. A game cannot start with a drop, so that shows it.
+    if draft.start_sfen in HANDICAP_OF_SFEN and all(move.origin == HAND for move in draft.moves):
+        draft.moves = [replace(m, origin=HAND if "打" in m.relative else None) for m in draft.moves]
     return draft
 
 
@@ -60,13 +64,10 @@ def _move(move: Json) -> WrittenMove:
     kind = chosen(move.get("piece"), KIND_OF_CSA, "piece")
     target = None if move.get("same") and not move.get("to") else _square(move.get("to"), "to")
     relative = optional(move, "relative", str).translate(_RELATIVE_WORDS)
-    origin = None
-    if move.get("from") not in (None, {"x": 0, "y": 0}):
-        origin = _square(move["from"], "from")
-    elif "打" in relative or not (relative or move.get("same") or "promote" in move):
-        origin = HAND
+    is_drop = move.get("from") in (None, {"x": 0, "y": 0})
+    origin = HAND if is_drop else _square(move["from"], "from")
     return WrittenMove(
-        DIGITS.get(origin or "", "") + DIGITS.get(target or "", "同") + CSA_NAMES[kind],
+        DIGITS.get(origin, "") + DIGITS.get(target or "", "同") + CSA_NAMES[kind],
         target=target,
         origin=origin,
         side=None if move.get("color") is None else _side(move["color"]),

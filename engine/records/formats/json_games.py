@@ -10,7 +10,7 @@ from engine.records.errors import LimitError, NotARecordError, RecordError
 from engine.records.formats import jkf, lishogi, native
 from engine.records.limits import MAX_JSON_DEPTH
 
-SIGNATURE = re.compile(r"\{|\[\s*(\{|\[|$)")
+SIGNATURE = re.compile(r"\{|\[\s*([][{]|$)")
 
 # A string that is not closed runs to the end of its line, so a cut line harms no other.
 _BRACKET_OR_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?|([][{}])')
@@ -20,10 +20,11 @@ def split(lines: Iterable[str]) -> Iterator[Passage]:
     """Each outermost object. A list around them is dropped, so that it too is streamed."""
     game: list[str] = []
     first_line = depth = characters = last_game_line = 0
+    one_to_a_line = False
     for number, line in enumerate(lines, 1):
         characters += len(line)
         check_length(last_game_line + 1, number - last_game_line, characters)
-        if game and _is_next_game(line, game):
+        if game and line.startswith("{") and (one_to_a_line or _starts_alike(line, game[0])):
             yield Passage(first_line, "\n".join(game))
             game, depth = [], 0
         start = 0
@@ -36,7 +37,7 @@ def split(lines: Iterable[str]) -> Iterator[Passage]:
                     # lishogi sends {} to keep a connection open.
                     if game or token.end() - start > len("{}"):
                         yield Passage(first_line, "\n".join([*game, line[start : token.end()]]))
-                        last_game_line, characters = number, 0
+                        last_game_line, characters, one_to_a_line = number, 0, not game
                     game = []
         if depth:
             game.append(line[start:])
@@ -47,9 +48,9 @@ def split(lines: Iterable[str]) -> Iterator[Passage]:
         yield Passage(first_line, "\n".join(game))
 
 
-def _is_next_game(line: str, unfinished: list[str]) -> bool:
+def _starts_alike(line: str, unfinished: str) -> bool:
     """In a file of one game to a line, each starts with the same key as the one cut short."""
-    opening = unfinished[0].partition(":")[0]
+    opening = unfinished.partition(":")[0]
     return len(opening) > len("{") and opening[1] == '"' and line.startswith(opening)
 
 

@@ -34,6 +34,7 @@ from engine.records.record import START_SFEN, Side
 
 _FIRST_HEADERS = re.compile("開始日時|対局日|棋戦|表題|場所|手合割|[先後上下]手|作品|作者")
 _ONCE_IN_A_GAME = re.compile("(?:手合割|[先後上下]手の持ち?駒|[先後上下]手)(?= *:)")
+_HANDICAP_KEYS = ("手合割", "手合")
 _VARIANTS = re.compile("[5五][五々]将棋|中将棋|安南|京都将棋|王手将棋|どうぶつ|(?i:.+shogi)")
 _CHU_SHOGI_MOVE = re.compile("（←[0-9]{1,2}[一二三四五六七八九十]{1,2}）")
 _ENDING = re.compile("|".join(sorted(KIF_VERDICTS, key=len, reverse=True)))
@@ -54,6 +55,16 @@ def recognises(line: str) -> bool:
     if kind in (Line.NUMBERED, Line.MARKED, Line.OTHER):
         return bool(LOOKS_LIKE_MOVE.search(text))
     return kind in (Line.TABLE, Line.RANK)
+
+
+def is_free_header(line: str) -> bool:
+    """Whether a line would be read as a header that has no bearing on the game."""
+    kind, text = classify(line)
+    key = text.partition(":")[0]
+    has_meaning = (
+        key in _HANDICAP_KEYS or _ONCE_IN_A_GAME.match(text) or LOOKS_LIKE_MOVE.search(key)
+    )
+    return kind is Line.HEADER and not has_meaning
 
 
 def split(lines: Iterable[str]) -> Iterator[Passage]:
@@ -171,7 +182,8 @@ class _Reader:
                 raise RecordError(f"cannot read the move {quoted(text)}")
             if not draft.moves and self.diagram.ranks:
                 self.moves_before = number - 1
-            self._check_number(number)
+            if not draft.verdict:
+                self._check_number(number)
             self._add(move, seconds_spent(rest))
         elif draft.verdict:
             self._pass_over(text)
@@ -237,7 +249,7 @@ class _Reader:
         elif hand := HAND_KEY.fullmatch(key):
             self.setup_line = self.setup_line or self.line
             self.diagram.add_hand(hand[1], plain(value))
-        elif key in ("手合割", "手合"):
+        elif key in _HANDICAP_KEYS:
             self.handicap = plain(value)
             self.setup_line = self.setup_line or self.line
             if _VARIANTS.match(self.handicap):

@@ -5,6 +5,7 @@ from itertools import zip_longest
 
 from engine.records.endings import KIF_VERDICTS, closing_word, side_to_move, written_moves
 from engine.records.formats.diagram import diagram_lines
+from engine.records.formats.kif import is_free_header
 from engine.records.handicaps import HANDICAP_OF_SFEN
 from engine.records.headers import KIF_KEYS, format_contestant, headers_to_write
 from engine.records.notation import japanese_move, japanese_target, steps
@@ -53,6 +54,7 @@ def write_ki2(record: Record) -> str:
 def _head(record: Record, winner_is_implied: bool) -> list[str]:
     headers = headers_to_write(record, winner_is_implied)
     lines = [f"{KIF_KEYS.get(key, key)}：{value}" for key, value in headers.items()]
+    lines = list(filter(is_free_header, lines))
     if handicap := HANDICAP_OF_SFEN.get(record.start_sfen):
         lines.append(f"手合割：{handicap.name}")
     else:
