@@ -5,7 +5,7 @@ import { byId, fillForm, form, phrase, readForm, settings, visit } from "./page.
 import { showCurrentPage, showStale } from "./submission.js";
 import { unsent } from "./unsent.js";
 
-const DELAY_MS = 700;
+const DELAY_MS = 1200;
 
 let revision = 0; // of what the form holds
 let seen = 0; // of the last draft that the server is known to hold

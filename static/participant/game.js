@@ -7,6 +7,8 @@ import { byId, form, phrase, say, settings, visit } from "./page.js";
 import { onSubmit } from "./submission.js";
 import { bookmark } from "./unsent.js";
 
+const REPORT_EVERY_SECONDS = 20;
+
 const viewer = document.querySelector("shogi-viewer");
 const position = Number(form.dataset.position);
 const path = position ? `games/${position}` : "practice";
@@ -14,8 +16,12 @@ const path = position ? `games/${position}` : "practice";
 function judge() {
   let furthest = Number(form.dataset.furthest);
   let submitted = false;
+  let reported = 0;
   const activity = () => ({ visit, active_seconds: clock.seconds, furthest_move: furthest });
-  const report = () => submitted || request("PUT", `${path}/activity`, activity());
+  const report = () => {
+    reported = clock.seconds;
+    if (!submitted) request("PUT", `${path}/activity`, activity());
+  };
   const clock = new Clock(report);
   const resumeAt = Number(bookmark.read() ?? furthest);
 
@@ -25,7 +31,8 @@ function judge() {
     clock.wake();
   });
   viewer.goTo(resumeAt);
-  form.addEventListener("drafted", report);
+  // Never on a timer: replaying the game makes no request.
+  form.addEventListener("drafted", () => clock.seconds - reported > REPORT_EVERY_SECONDS && report());
   form.addEventListener("submitted", () => (submitted = true));
   keepDraft();
   onSubmit(() => {

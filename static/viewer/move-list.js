@@ -10,6 +10,7 @@ export class MoveList {
       const button = target.closest("button");
       if (button) onChoose(Number(button.dataset.move));
     });
+    new ResizeObserver(() => this.#centre()).observe(list);
   }
 
   /** `names[n]` is the text of move n. Those after `branchAt` belong to a tried line. */
@@ -27,12 +28,14 @@ export class MoveList {
       button.classList.toggle("marked", number <= branchAt && marks.includes(number));
     });
     if (hadFocus) buttons[current].focus({ preventScroll: true });
-    this.#centre(buttons[current].parentElement);
+    this.#centre();
   }
 
   // scrollIntoView would move the page as well.
-  #centre(row) {
+  #centre() {
     const list = this.#list;
+    const row = list.querySelector('[aria-current="true"]')?.parentElement;
+    if (!row) return;
     list.scrollTo({
       top: row.offsetTop - (list.clientHeight - row.offsetHeight) / 2,
       left: row.offsetLeft - (list.clientWidth - row.offsetWidth) / 2,

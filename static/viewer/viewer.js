@@ -61,7 +61,7 @@ class ShogiViewer extends HTMLElement {
     this.dispatchEvent(new Event("move"));
   }
 
-  get trying() {
+  get #trying() {
     return this.#line !== null;
   }
 
@@ -199,7 +199,7 @@ class ShogiViewer extends HTMLElement {
     const last = names.length - 1;
     const number = current ? this.#words.move.replace("{number}", current) : "";
     const status = `${number} ${names[current]}`.trim();
-    this.classList.toggle("trying", this.trying);
+    this.classList.toggle("trying", this.#trying);
     this.#part("status-number").textContent = number;
     this.#part("status-name").textContent = names[current];
     this.#part("status-total").textContent = this.#line ? "" : `/ ${last}`;
@@ -208,10 +208,10 @@ class ShogiViewer extends HTMLElement {
     slider.value = current;
     slider.setAttribute("aria-valuetext", status);
     this.#button("play").setAttribute("aria-pressed", this.#autoplay !== null);
-    this.#button("play").disabled = this.trying;
+    this.#button("play").disabled = this.#trying;
     this.#button("flip").setAttribute("aria-pressed", this.#flipped);
     this.#button("mark")?.setAttribute("aria-pressed", !this.#line && this.#marks.includes(this.move));
-    this.#button("mark")?.setAttribute("aria-disabled", this.trying || !this.move);
+    this.#button("mark")?.setAttribute("aria-disabled", this.#trying || !this.move);
   }
 
   #drawPromotion() {

@@ -22,7 +22,8 @@ DEFAULT_INFORMATION: Wording = {
     "en": (
         "We are studying what makes shogi look as if a person played it. You will replay some "
         "games, and say for each whether one of its players seems to you a human or a computer, "
-        "and why. There are a few short questions before and after.\n\n"
+        "and why. Results are not shown, and a record may stop before its game did. There are a "
+        "few short questions before and after.\n\n"
         "This is no test of your skill: we want your own impression. Please judge alone, without "
         "shogi software or a search for the games, and do not discuss them with others who may "
         "take part. We do not say how many of the games were played by people.\n\n"
@@ -34,7 +35,8 @@ DEFAULT_INFORMATION: Wording = {
     "ja": (
         "この調査は、将棋の指し手がどのようなときに「人間らしく」見えるのかを調べるものです。"
         "棋譜を1局ずつご覧いただき、指定された側の対局者が人間とコンピュータのどちらに見えるかを、"
-        "理由とともにお答えください。前後に簡単なアンケートがあります。\n\n"
+        "理由とともにお答えください。勝敗は表示されず、棋譜が途中までの場合もあります。"
+        "前後に簡単なアンケートがあります。\n\n"
         "棋力を試すものではありませんので、感じたままをお聞かせください。"
         "将棋ソフトや棋譜検索は使わず、お一人でご判断をお願いします。"
         "また、参加される可能性のある方には、棋譜の内容をお話しにならないでください。"

@@ -56,7 +56,10 @@ def render_page(
     status: int = 200,
 ) -> HttpResponse:
     """Templates get plain values, never the study or a game, so they have nothing to leak."""
-    frame = {"study_title": in_language(study.title), "contact": study.contact} if study else {}
+    frame: dict[str, Any] = {}
+    if study:
+        frame = {"study_title": in_language(study.title), "contact": study.contact}
+        frame["simulated"] = study.simulated
     return render(request, f"participant/{name}.html", frame | (context or {}), status=status)
 
 

@@ -170,8 +170,9 @@ def test_the_second_player_is_judged_after_a_practice_that_stores_nothing(resear
 @pytest.mark.parametrize("language", ["en", "ja"])
 def test_it_fits_a_laptop_and_a_phone(study, new_page, language):
     page = new_page(locale=language)
-    open_game(page, reach(study, "game"))
+    open_game(page, reach(study, "game", rated=11))
     page.keyboard.press("End")
+    page.locator("[data-action=try]").click()
     overflow = """() => [document.documentElement.scrollWidth - innerWidth,
         document.documentElement.scrollHeight - innerHeight]"""
     for width, height in ((1920, 950), (1366, 650), (1280, 600), (1024, 690)):
@@ -180,7 +181,7 @@ def test_it_fits_a_laptop_and_a_phone(study, new_page, language):
     for width in (320, 768, 390):
         page.set_viewport_size({"width": width, "height": 664})
         assert page.evaluate(overflow)[0] == 0, width
-    expect(page.locator(".steps")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".stepper")).to_be_in_viewport(ratio=1)
 
     # What the keyboard leaves of the screen.
     page.set_viewport_size({"width": 390, "height": 380})

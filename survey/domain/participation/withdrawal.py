@@ -8,7 +8,8 @@ from survey.domain.participation.access import lock
 from survey.models import LogEntry, Participant
 
 # Everything else in the row is forgotten, including any field that is added later.
-KEPT = {"id", "study", "number", "token", "group", "preview", "revoked", "created_at"}
+KEPT = {"id", "study", "number", "token", "group", "group_self_declared"}
+KEPT |= {"preview", "revoked", "created_at"}
 
 
 @transaction.atomic
