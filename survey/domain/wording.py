@@ -22,8 +22,8 @@ DEFAULT_INFORMATION: Wording = {
     "en": (
         "We are studying what makes shogi look as if a person played it. You will replay some "
         "games, and say for each whether one of its players seems to you a human or a computer, "
-        "and why. Results are not shown, and a record may stop before its game did. There are a "
-        "few short questions before and after.\n\n"
+        "and why. The winner is not shown, and a record may stop before its game did. There are "
+        "a few short questions before and after.\n\n"
         "This is no test of your skill: we want your own impression. Please judge alone, without "
         "shogi software or a search for the games, and do not discuss them with others who may "
         "take part. We do not say how many of the games were played by people.\n\n"

@@ -87,7 +87,7 @@ def test_the_debrief_counts_only_games_on_which_they_took_a_side(researcher, cli
         ("proposed", False),
         ("depth-only", None),
     }
-    assertContains(client.get(link(participant)), "took a side (15), you were right about 10.")
+    assertContains(client.get(link(participant)), "You got 10 right, of the 15 on which")
 
 
 def test_the_completion_link_is_given_only_at_the_end(researcher, client):
