@@ -126,5 +126,5 @@ def test_twenty_answers_reach_the_figures_and_the_export(
     assert len({row["game"] for row in exported}) == 20
 
     dashboard.get_by_role("link", name="Questionnaires").click()
-    answers = dashboard.locator("dl.quotes .user-text")
+    answers = dashboard.locator("#answers .user-text")
     expect(answers).to_have_text(["Before the games", "After the games"])
