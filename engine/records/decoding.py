@@ -64,8 +64,8 @@ def _lines_of(block: bytes) -> list[str]:
     text = _decoded_narrow(block)
     if text is None:
         text = _salvaged(block)
-    # Files that were joined keep their BOMs, and DOS's end-of-file marks, in the middle.
-    text = text.replace("\ufeff", "").replace("\x1a", "")
+    # Files that were joined keep their BOMs, DOS's end-of-file marks and their padding.
+    text = text.replace("\ufeff", "").replace("\x1a", "").replace("\0", "")
     return _with_line_feeds(text).removesuffix("\n").split("\n")
 
 

@@ -2,13 +2,13 @@
 
 import html
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import Protocol
+from typing import NamedTuple
 
 from engine.records.draft import Draft, Passage, check_length
 from engine.records.errors import NotARecordError, quoted
-from engine.records.formats import csa, json_games, kif, usi
+from engine.records.formats import csa, json_games, kif, kif_split, usi
 
 # How much text may stand above a pasted game, not counting comments.
 _LINES_OF_PROSE = 2000
@@ -17,10 +17,15 @@ _SCRIPT = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)", re.IGNORECASE | re.DOTA
 _LINE_BREAK = re.compile(r"<(?:br|/p|/div|/li|/tr|/?pre|/?textarea)\b[^<>]*>\n?", re.IGNORECASE)
 
 
-class Format(Protocol):
-    def split(self, lines: Iterable[str]) -> Iterator[Passage]: ...
+class Format(NamedTuple):
+    split: Callable[[Iterable[str]], Iterator[Passage]]
+    parse: Callable[[Passage], Draft]
 
-    def parse(self, passage: Passage) -> Draft: ...
+
+_CSA = Format(csa.split, csa.parse)
+_JSON = Format(json_games.split, json_games.parse)
+_KIF = Format(kif_split.split, kif.parse)
+_USI = Format(usi.split, usi.parse)
 
 
 def detect(lines: Iterator[str], may_be_web_page: bool = True) -> tuple[Format, Iterator[str]]:
@@ -36,16 +41,16 @@ def detect(lines: Iterator[str], may_be_web_page: bool = True) -> tuple[Format, 
         if not text or text[0] in "'#*&":
             continue
         if not prose and json_games.SIGNATURE.match(text):
-            return json_games, chain(seen, lines)
+            return _JSON, chain(seen, lines)
         if not prose and may_be_web_page and _WEB_PAGE.match(text):
             return _detect_in_web_page(chain(seen, lines))
         if csa.SIGNATURE.match(text):
-            return csa, chain(seen, lines)
+            return _CSA, chain(seen, lines)
         if usi.SIGNATURE.match(text):
-            return usi, chain(seen, lines)
+            return _USI, chain(seen, lines)
         # CSA's headers may be in Japanese, and may come first.
         if text[0] != "$" and kif.recognises(text):
-            return kif, chain(seen, lines)
+            return _KIF, chain(seen, lines)
         prose.append(text)
         if len(prose) > _LINES_OF_PROSE:
             break

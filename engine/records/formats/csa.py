@@ -69,19 +69,21 @@ def split(lines: Iterable[str]) -> Iterator[Passage]:
     """Games end at a `/`, or, where files were simply joined, at the start of the next."""
     # Corpora come in this format, so it is searched in bulk. Each line follows its line feed.
     text, first_line, last_game_line = "", 1, 1
+    last_boundary = 0
     for batch in _batches(iter(lines)):
         searched, start = len(text), 0
         text += batch
         for boundary in _BOUNDARY.finditer(text, searched):
             end = boundary.start()
-            if boundary["separator"] or _TURN_OR_MOVE.search(text, start, end):
+            if boundary["separator"] or _TURN_OR_MOVE.search(text, last_boundary, end):
                 game = text[start:end]
                 if _CONTENT.search(game):
                     yield Passage(first_line, game[1:])
                     last_game_line = first_line
                 first_line += game.count("\n") + bool(boundary["separator"])
                 start = boundary.end() if boundary["separator"] else end
-        text = text[start:]
+            last_boundary = boundary.end()
+        text, last_boundary = text[start:], last_boundary - start
         check_length(last_game_line, first_line - last_game_line + text.count("\n"), len(text))
     if _CONTENT.search(text):
         yield Passage(first_line, text[1:])

@@ -41,6 +41,6 @@ def seconds(value: object) -> float | None:
 
 
 def text(value: object) -> str:
-    """A header's value. JSON can hold half a character, which no file or database can."""
+    """A header's value. JSON can hold NUL or half a character, which a database cannot."""
     written = str(value) if isinstance(value, str | int | float) else ""
-    return written.encode(errors="replace").decode().strip()
+    return written.encode(errors="replace").decode().replace("\0", "").strip()

@@ -4,13 +4,13 @@ They differ only in their move lines, and pasted text mixes the two, so one read
 """
 
 import re
-from collections.abc import Iterable, Iterator
 
-from engine.records.draft import Draft, Passage, WrittenMove, check_length
+from engine.records.draft import Draft, Passage, WrittenMove
 from engine.records.endings import (
     INTERRUPTED,
     KIF_VERDICTS,
     OUT_OF_TIME,
+    RESIGNED,
     WON_BY_FOUL,
     Verdict,
 )
@@ -20,6 +20,7 @@ from engine.records.formats.kif_lines import (
     HEADER,
     LOOKS_LIKE_MOVE,
     NUMBERED,
+    ONCE_IN_A_GAME,
     Line,
     classify,
     leading_move,
@@ -32,14 +33,13 @@ from engine.records.headers import KEY_OF_KIF, SIDE_NAMES_AND_MARKS
 from engine.records.pieces import OPPONENT
 from engine.records.record import START_SFEN, Side
 
-_FIRST_HEADERS = re.compile("開始日時|対局日|棋戦|表題|場所|手合割|[先後上下]手|作品|作者")
-_ONCE_IN_A_GAME = re.compile("(?:手合割|[先後上下]手の持ち?駒|[先後上下]手)(?= *:)")
 _HANDICAP_KEYS = ("手合割", "手合")
 _VARIANTS = re.compile("[5五][五々]将棋|中将棋|安南|京都将棋|王手将棋|どうぶつ|(?i:.+shogi)")
 _CHU_SHOGI_MOVE = re.compile("（←[0-9]{1,2}[一二三四五六七八九十]{1,2}）")
 _ENDING = re.compile("|".join(sorted(KIF_VERDICTS, key=len, reverse=True)))
-_SUMMARY = re.compile(r"まで、? *([0-9]{1,5}) *手?(.*)")
-_NAMED_RESULT = re.compile(r"([先後上下]手|[▲△]).*?(勝|負)")
+_SUMMARY = re.compile(r"まで、? *([0-9]{0,5}) *手?(.{0,100})")
+# In 先手の時間切れにより後手の勝ち, the side that counts is the one nearest to the outcome.
+_NAMED_RESULT = re.compile(r"([先後上下]手|[▲△])(?:(?![先後上下]手|[▲△]).){0,30}?(勝|負|投了)")
 # 81Dojo states these endings only in a last comment.
 _CLOSING_COMMENTS = {
     "*時間切れにて終局": OUT_OF_TIME,
@@ -51,7 +51,7 @@ _CLOSING_COMMENTS = {
 def recognises(line: str) -> bool:
     kind, text = classify(line)
     if kind is Line.HEADER:
-        return bool(_ONCE_IN_A_GAME.match(text))
+        return bool(ONCE_IN_A_GAME.match(text))
     if kind in (Line.NUMBERED, Line.MARKED, Line.OTHER):
         return bool(LOOKS_LIKE_MOVE.search(text))
     return kind in (Line.TABLE, Line.RANK)
@@ -61,58 +61,8 @@ def is_free_header(line: str) -> bool:
     """Whether a line would be read as a header that has no bearing on the game."""
     kind, text = classify(line)
     key = text.partition(":")[0]
-    has_meaning = (
-        key in _HANDICAP_KEYS or _ONCE_IN_A_GAME.match(text) or LOOKS_LIKE_MOVE.search(key)
-    )
+    has_meaning = key in _HANDICAP_KEYS or ONCE_IN_A_GAME.match(text) or LOOKS_LIKE_MOVE.search(key)
     return kind is Line.HEADER and not has_meaning
-
-
-def split(lines: Iterable[str]) -> Iterator[Passage]:
-    """Neither format has a separator, yet sites and people put many games in one file.
-
-    A header after the moves may belong to this game or the next. So its place is noted, and
-    the cut is made there only when something comes that cannot belong to this game.
-    """
-    game: list[str] = []
-    seen: set[str] = set()
-    first_line, characters = 1, 0
-    cut: int | None = None
-    has_body = has_moves = in_variation = False
-    for line in lines:
-        kind, text = classify(line)
-        once = _ONCE_IN_A_GAME.match(text) if kind is Line.HEADER else None
-        if once:
-            starts_game = once[0] in seen and has_body
-        elif kind is Line.NUMBERED:
-            restarts = text.startswith("1 ") and LOOKS_LIKE_MOVE.search(text)
-            starts_game = bool(has_moves and restarts and (cut is not None or not in_variation))
-        else:
-            opens_body = kind in (Line.TABLE, Line.RANK, Line.MARKED)
-            starts_game = has_moves and opens_body and cut is not None
-        if starts_game:
-            cut = len(game) if cut is None else cut
-            yield Passage(first_line, "\n".join(game[:cut]))
-            game, first_line, characters = game[cut:], first_line + cut, 0
-            seen = {found[0] for kept in game if (found := _ONCE_IN_A_GAME.match(plain(kept)))}
-            cut, has_body, has_moves, in_variation = None, False, False, False
-        if once:
-            seen.add(once[0])
-        if kind in (Line.NUMBERED, Line.MARKED) and LOOKS_LIKE_MOVE.search(text):
-            cut, has_body, has_moves = None, True, True
-        elif kind in (Line.TABLE, Line.RANK, Line.SUMMARY) or text.startswith("先手の持"):
-            cut, has_body = None, has_body or kind is not Line.HEADER
-        elif kind is Line.VARIATION:
-            cut, in_variation = None, True
-        elif has_body and cut is None and _may_open_game(kind, text):
-            cut = len(game)
-        game.append(line)
-        characters += len(line)
-        check_length(first_line, len(game), characters)
-    yield Passage(first_line, "\n".join(game))
-
-
-def _may_open_game(kind: Line, text: str) -> bool:
-    return text.startswith("#KI") or (kind is Line.HEADER and bool(_FIRST_HEADERS.match(text)))
 
 
 def parse(passage: Passage) -> Draft:
@@ -130,6 +80,10 @@ def parse(passage: Passage) -> Draft:
             error.line = number
             raise
     return reader.finish()
+
+
+def _states_ending(text: str) -> bool:
+    return bool(_ENDING.search(text[:20])) and not re.match("[▲△]? *[1-9同]", text)
 
 
 class _Reader:
@@ -159,6 +113,7 @@ class _Reader:
                 self._read_header(original)
             case Line.TABLE:
                 self.has_table = True
+                self._pass_over(text)
             case Line.RANK:
                 if self.draft.moves:
                     raise RecordError("a diagram comes after the first move")
@@ -187,10 +142,10 @@ class _Reader:
             self._add(move, seconds_spent(rest))
         elif draft.verdict:
             self._pass_over(text)
-        elif ending := _ENDING.match(body.lstrip("▲△ ")):
+        elif (draft.moves or _ENDING.match(body)) and _states_ending(body):
             if draft.moves or not self.diagram.ranks:
                 self._check_number(number)
-            draft.verdict = KIF_VERDICTS[ending[0]]
+            self._read_result(re.split("[(*#]", body)[0])
         elif draft.moves or self.has_table or (text.startswith("1 ") and "(" in text):
             raise RecordError(f"cannot read the move {quoted(text)}")
         else:
@@ -210,8 +165,8 @@ class _Reader:
             text = found[1].lstrip(",、 ")
         if text.startswith("まで"):
             self._read_summary(text)
-        elif _ENDING.fullmatch(word := text.lstrip("▲△ ")):
-            self.draft.verdict = self.draft.verdict or KIF_VERDICTS[word]
+        elif _ENDING.fullmatch(text.lstrip("▲△ ")):
+            self._read_result(text)
         elif text and text[0] not in "*#":
             raise RecordError(f"cannot read the move {quoted(text)}")
 
@@ -223,23 +178,25 @@ class _Reader:
 
     def _read_summary(self, text: str) -> None:
         summary = _SUMMARY.match(text)
-        if not summary:
-            return
-        draft, count, result = self.draft, int(summary[1]), summary[2]
+        assert summary
+        listed = len(self.draft.moves)
+        count = int(summary[1] or listed)
         # Some programs count the ending as a move, and some leave out a foul.
-        listed = len(draft.moves)
-        if not draft.verdict and not self.diagram.ranks and abs(count - listed) > 1:
+        if not self.draft.verdict and not self.diagram.ranks and abs(count - listed) > 1:
             raise RecordError(f"the summary counts {count} moves, and the record has {listed}")
-        if named := _NAMED_RESULT.search(result):
-            # In 先手の時間切れにより後手の勝ち, the side named last is the one meant.
-            side = SIDE_NAMES_AND_MARKS[re.findall("[先後上下]手|[▲△]", named[0])[-1]]
-            winner = side if named[2] == "勝" else OPPONENT[side]
+        self._read_result(summary[2])
+
+    def _read_result(self, text: str) -> None:
+        """投了, 先手の勝ち, 後手反則負け, 時間切れにより先手の勝ち."""
+        draft = self.draft
+        if named := _NAMED_RESULT.search(text):
+            side = SIDE_NAMES_AND_MARKS[named[1]]
             if not draft.verdict or draft.verdict.ending != "interrupt":
-                draft.winner = draft.winner or winner
-        if ending := _ENDING.search(result):
+                draft.winner = draft.winner or (side if named[2] == "勝" else OPPONENT[side])
+        if ending := _ENDING.search(text):
             draft.verdict = draft.verdict or KIF_VERDICTS[ending[0]]
-        elif "勝" in result or "負" in result:
-            draft.verdict = draft.verdict or self.closing_comment or KIF_VERDICTS["投了"]
+        elif "勝" in text or "負" in text:
+            draft.verdict = draft.verdict or self.closing_comment or RESIGNED
 
     def _read_header(self, original: str) -> None:
         header = HEADER.match(original.strip())
@@ -266,7 +223,7 @@ class _Reader:
 
     def _read_other(self, text: str) -> None:
         if text in KIF_VERDICTS:
-            self.draft.verdict = self.draft.verdict or KIF_VERDICTS[text]
+            self._read_result(text)
         elif leading_move(text) and not self.draft.verdict:
             self._read_marked(text)
         else:

@@ -35,17 +35,18 @@ _MOVE = re.compile(
 # What must never be passed over as prose.
 LOOKS_LIKE_MOVE = re.compile(
     rf"(?:{_FILE}[{KANJI_DIGITS}]|{_FILE}{{2}}|同) *(?:{_PIECE})|[▲△] *(?:{_FILE}{_RANK}|同)"
-    r"|\ufffd.*\([1-9]{2}\)"
+    r"|\ufffd.{0,8}\([1-9]{2}\)"
 )
 NUMBERED = re.compile(r"([0-9]{1,5})(?:手目 *|[.:]? +|\.(?=[^0-9]|.[^0-9 ])|(?=[▲△同])|$)(.*)")
 HEADER = re.compile(r"([^:：]{1,30})[:：](.*)")
+ONCE_IN_A_GAME = re.compile("(?:手合割|[先後上下]手の持ち?駒|[先後上下]手)(?= *:)")
 _CLOCK = re.compile(r"\( *(?:(?:([0-9]{1,4}):)?([0-9]{1,6}) ?: ?)?([0-9]{1,6}(?:\.[0-9]+)?) *[/)]")
 _AFTER_MOVE = re.compile(r"(?:\([-0-9:/. ]*\))? *\+? *(?:[*#].*)?")
 
 _SHAPES = {
     Line.NUMBERED: NUMBERED,
     Line.MARKED: re.compile("[▲△]"),
-    Line.SUMMARY: re.compile("まで、? *[0-9]"),
+    Line.SUMMARY: re.compile("まで、? *(?:[0-9]|[先後上下]手)"),
     Line.VARIATION: re.compile("変化 *:? *[0-9]+ *手"),
     Line.TABLE: re.compile("手数 *[-—–―ー]"),
     Line.RANK: re.compile(r"\|.*[・·].*\||\|(?: ?v?[^ -~]){9} ?\|"),

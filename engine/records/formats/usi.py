@@ -15,7 +15,7 @@ SIGNATURE = re.compile(
     rf"(position\s+)?(startpos|sfen)\b|([\w+]+/){{8}}[\w+]+\s+[bw]\s|(moves\s+)?({USI_MOVE.pattern})(\s|$)"
 )
 _GAME = re.compile(
-    r"(?:position )?(?:startpos|(?:sfen )?(?P<sfen>\S+/\S+ \S+ \S+)(?: [0-9]+(?= |$))?)?"
+    r"(?:position )?(?:startpos|(?:sfen )?(?P<sfen>[^\s/]+/\S+ \S+ \S+)(?: [0-9]+(?= |$))?)?"
     r" ?(?:moves)?(?P<moves>.*)"
 )
 _MORE_MOVES = re.compile(rf"(moves|{USI_MOVE.pattern})( |$)")

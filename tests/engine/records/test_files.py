@@ -224,3 +224,17 @@ def test_memory_does_not_grow_with_the_corpus(name, comment):
             tracemalloc.stop()
 
     assert peak(200) < 1.3 * peak(50)
+
+
+@pytest.mark.parametrize(
+    ("start", "repeated"),
+    [
+        ("", "\ufffd"),
+        ("sfen ", "a/"),
+        ("V2.2", "\nN+a"),
+        ("手数--\n1 投了\n2 ７六歩\nまで1手で", "先手"),
+    ],
+    ids=range(4),
+)
+def test_long_repetitions_do_not_hang_the_patterns(start, repeated):
+    assert refusal(start + repeated * 100_000).source == "sample"

@@ -102,6 +102,9 @@ def test_clocks(clock, seconds):
         ("3 投了", "resign", "w"),
         ("3 投了\nまで2手で先手の勝ち", "resign", "b"),
         ("3 投了\n4 中断\nまで3手で中断", "resign", "w"),
+        ("3 後手反則負け", "foul", "b"),
+        ("3 後手投了 * 先手の負けに見えた", "resign", "b"),
+        ("まで先手の勝ち", "resign", "b"),
         ("3 Time-up", "timeout", "w"),
         ("3 反則勝ち", "foul", "b"),
         ("3 反則負け", "foul", "w"),
@@ -137,6 +140,7 @@ def test_endings(closing, ending, winner):
             "line 4: move 3, “2五歩(27)”, is illegal: the piece cannot move",
         ),
         (OPENING + "3 投了\n4 ２六歩(27)", "line 5: the move “2六歩(27)” comes after the end"),
+        ("手数----指手-- 1 ７六歩(77) 2 ３四歩(33)", "line 1: cannot read the move"),
         ("1 同　歩(77)", "line 1: move 1, “同 歩(77)”, says 同, but no move comes before it"),
         ("▲５八金", "line 1: move 1, “▲5八金”, is ambiguous: it could be the piece on 49 or 69"),
         ("▲７六歩 ▲２六歩", "line 1: move 2, “▲2六歩”, is out of turn"),
@@ -158,6 +162,15 @@ def test_a_refusal_names_the_line_and_the_cause(text, message):
 def test_a_diagram_gives_the_position_the_turn_and_the_square_of_a_recapture():
     record = game(DIAGRAM + "46 同　玉(51)\n47 中断")
     assert (record.start_sfen, record.moves) == (DIAGRAM_SFEN, ("5a5b",))
+
+
+def test_a_collection_of_diagrams():
+    games, errors = read(f"作者：甲\n先手：詰方\n{DIAGRAM}先手：詰方\n作者：乙\n{DIAGRAM}")
+    assert [(r.start_sfen, r.headers["作者"]) for r in games] == [
+        (DIAGRAM_SFEN, "甲"),
+        (DIAGRAM_SFEN, "乙"),
+    ]
+    assert errors == []
 
 
 def test_a_diagram_whose_spaces_a_web_page_collapsed():
