@@ -7,6 +7,7 @@ import unicodedata
 import warnings
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -31,6 +32,10 @@ class TableError(EngineError):
     """A table cannot be read. The message names the file, the line and the cause."""
 
 
+class _BrokenLine(TableError):
+    pass
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     """A row's trimmed cells, under the caller's names for the columns that the file has."""
@@ -51,13 +56,15 @@ def read_table(
     closest: list[str | None] = []
     best: tuple[list[str | None], list[str], int, _Lines] | None = None
     for lines in _readings(data, name):
-        for line, cells in islice(lines, HEADER_SEARCH_ROWS):
-            keys = [spellings.get(fold(cell)) for cell in cells]
-            if _known(keys) > _known(closest):
-                closest = keys
-                if set(required) <= set(keys):
-                    best = keys, cells, line, lines
-                    break
+        # With the wrong separator quotes are out of step, which is no fault of the file.
+        with suppress(_BrokenLine):
+            for line, cells in islice(lines, HEADER_SEARCH_ROWS):
+                keys = [spellings.get(fold(cell)) for cell in cells]
+                if _known(keys) > _known(closest):
+                    closest = keys
+                    if set(required) <= set(keys):
+                        best = keys, cells, line, lines
+                        break
     if best is None:
         missing = ", ".join(key for key in required if key not in closest) or ", ".join(columns)
         raise TableError(f"{name}: found no header row with the column(s) {missing}")
@@ -134,9 +141,7 @@ def _csv_lines(text: str, delimiter: str, name: str) -> _Lines:
             yield line, [_clean(cell) for cell in cells]
             line = reader.line_num + 1
     except csv.Error as error:
-        # With the wrong separator, quotes are out of step too: only the right one may complain.
-        if delimiter == max(DELIMITERS, key=text.count):
-            raise TableError(f"{name}, line {line}: {error}") from error
+        raise _BrokenLine(f"{name}, line {line}: {error}") from error
 
 
 def _sheets(data: bytes, name: str) -> Iterator[_Lines]:

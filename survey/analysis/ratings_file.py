@@ -36,7 +36,7 @@ _CONDITIONS = _spellings(human="humans 人間", proposed="", noise="", **{"depth
 _ANSWERS = _spellings(yes="1 y true はい あり", no="0 n false いいえ なし")
 _SCALE = {fold(label): score for score, label in SCORE_LABELS.items()}
 _BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "."}
-_WHOLE_NUMBER = re.compile(r"\+?([0-9]{1,9})(?:[.,]0*)?")
+_NUMBER = re.compile(r"\+?[0-9]{1,9}([.,][0-9]*)?([eE][+-]?[0-9]{1,2})?")
 
 
 def read_ratings(path: Path) -> tuple[Dataset, int]:
@@ -61,7 +61,8 @@ def read_ratings(path: Path) -> tuple[Dataset, int]:
         groups={group: group for group in _in_order(frame["group"], _GROUPS)},
         notices=[notice for notice in (SIMULATED, DEMO) if any(notice in text for text in said)],
     )
-    return dataset, len(rows) - len(frame)
+    about_a_game = sum(bool(row.cells["participant"] and row.cells["game"]) for row in rows)
+    return dataset, about_a_game - len(frame)
 
 
 def _in_order(names: Iterable[str], known: dict[str, str]) -> list[str]:
@@ -120,7 +121,10 @@ def _plain(text: str) -> str:
 
 
 def _whole_number(text: str) -> int | None:
-    return int(match[1]) if (match := _WHOLE_NUMBER.fullmatch(text)) else None
+    if not _NUMBER.fullmatch(text):
+        return None
+    value = float(text.replace(",", "."))
+    return int(value) if value.is_integer() else None
 
 
 def _score(text: str) -> int | None:

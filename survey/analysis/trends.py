@@ -36,21 +36,28 @@ def trend(ratings: pd.DataFrame, covariate: pd.Series) -> Trend:
 def slope(ratings: pd.DataFrame, covariate: pd.Series, sides: Weights) -> Estimate:
     """Least-squares slopes within games, for the human and the engine games, weighted by `sides`.
 
-    A slope is the mean of x·y / mean(x²) over the centred values, so the crossed estimator
-    gives its error over both raters and games.
+    Each rating is replaced by the slope plus its own influence on it. The mean of those is the
+    slope, so the crossed estimator gives its error over both raters and games.
     """
     side = np.where(ratings["condition"] == HUMAN, HUMAN, _ENGINE)
     frame = ratings.assign(x=covariate.astype(float), condition=side, group="")
     frame = frame[frame["condition"].isin(list(sides))]
     if frame["participant"].nunique() < FEWEST_RATERS:
         raise NotComputable(_("This needs at least three raters."))
-    columns = ["x", "score"]
-    centred = frame[columns] - frame.groupby("game")[columns].transform("mean")
-    spread = (centred["x"] ** 2).groupby(frame["condition"]).transform("mean")
+    x, y = (frame[name] - frame.groupby("game")[name].transform("mean") for name in ("x", "score"))
+    by_side = frame["condition"]
+    spread = (x**2).groupby(by_side).transform("mean")
     if (spread < 1e-12).any():
         raise NotComputable(_("The raters of each game do not differ in this respect."))
-    products = (centred["x"] * centred["score"] / spread).to_numpy()
-    return Panel(frame, products).contrast({"": 1}, sides)
+    fitted = (x * y / spread).groupby(by_side).transform("mean")
+
+    # A rater far from the others pulls the line to them, which hides their residuals. As in the
+    # jackknife, those are enlarged by the rater's share of the spread.
+    own = (x**2).groupby([by_side, frame["participant"]]).transform("sum")
+    leverage = own / (x**2).groupby(by_side).transform("sum")
+    influence = x * (y - fitted * x) / spread / (1 - leverage).clip(lower=0.05)
+    influence -= influence.groupby(by_side).transform("mean")
+    return Panel(frame, (fitted + influence).to_numpy()).contrast({"": 1}, sides)
 
 
 def order_effect(ratings: pd.DataFrame) -> Trend:

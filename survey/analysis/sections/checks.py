@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from survey.analysis import wording
 from survey.analysis.blocks import Block, Picture, Table, Text
 from survey.analysis.exclusions import LeftOut
 from survey.analysis.figures.inference import trend_figure
@@ -30,17 +29,14 @@ def exclusions(results: Results) -> Iterator[Block]:
 
     others = {_("Nothing left out"): submitted, _("Finished raters only"): of_finishers}
     others = {label: ratings for label, ratings in others.items() if len(ratings) != len(analysed)}
-    if not others:
-        return
-    rows = []
-    for label, ratings in {_("As analysed"): analysed, **others}.items():
-        family = [
-            [wording.pair(each), parts.verdict_cell(each), *parts.comparison_cells(each)]
-            for each in results.compare(ratings).against_human()
+    if others:
+        families = [
+            (label, results.compare(ratings).against_human())
+            for label, ratings in {_("As analysed"): analysed, **others}.items()
         ]
-        rows += parts.under(label, family)
-    columns = [_("Ratings"), "", _("Verdict"), *parts.comparison_columns()]
-    yield Table("sensitivity", _("The verdicts with and without exclusions"), columns, rows, 3)
+        yield parts.families_table(
+            "sensitivity", _("The verdicts with and without exclusions"), families
+        )
 
 
 def order(results: Results) -> Iterator[Block]:

@@ -64,20 +64,13 @@ def pairs(results: Results) -> Iterator[Block]:
             "is made within each table, separately for each set of raters."
         )
     )
-    columns = [_("Raters"), "", _("Verdict"), *parts.comparison_columns()]
     for key, caption, compare in (
         ("against-human", _("Each engine against the human games"), comparer.against_human),
         ("engine-pairs", _("The engines against each other"), comparer.between_engines),
     ):
-        rows = []
-        for group in comparer.strata:
-            family = [
-                [wording.pair(each), parts.verdict_cell(each), *parts.comparison_cells(each)]
-                for each in compare(group)
-            ]
-            rows += parts.under(results.group_label(group), family)
-        if rows:
-            yield Table(key, caption, columns, rows, labels=3)
+        families = [(results.group_label(group), compare(group)) for group in comparer.strata]
+        if any(family for _label, family in families):
+            yield parts.families_table(key, caption, families)
     for group in comparer.strata:
         if equivalence_is_unproven(comparer.against_human(group)):
             yield _guessing_warning(results, group)

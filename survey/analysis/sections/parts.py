@@ -1,6 +1,6 @@
 """Pieces that several sections use."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from survey.analysis import wording
 from survey.analysis.blocks import Cell, Table, Text
@@ -57,9 +57,18 @@ def verdict_cell(comparison: Comparison) -> Cell:
     return Cell(wording.verdict_label(comparison), f"verdict {comparison.verdict or 'absent'}")
 
 
-def under(label: str, rows: Sequence[Cells]) -> list[Cells]:
-    """`rows` behind a column that names them once."""
-    return [[label if index == 0 else "", *row] for index, row in enumerate(rows)]
+def families_table(
+    key: str, caption: str, families: Iterable[tuple[str, Sequence[Comparison]]]
+) -> Table:
+    """Families of comparisons with their verdicts, each under its label."""
+    columns = ["", _("Verdict"), *comparison_columns()]
+    rows: list[Cells] = []
+    for label, family in families:
+        rows.append([Cell(label, "subheading", len(columns))])
+        rows += [
+            [wording.pair(each), verdict_cell(each), *comparison_cells(each)] for each in family
+        ]
+    return Table(key, caption, columns, rows, labels=2)
 
 
 def sharing_note(results: Results) -> list[Text]:

@@ -103,7 +103,11 @@ def strength(results: Results) -> Iterator[Block]:
         if picture := _strength_picture(results, scale, ratings):
             yield picture
         step = RATING_STEP if scale == CLUB24 else 1
-        caption = _("For a strength 100 points higher") if step > 1 else _("For a strength one rank higher")
+        caption = (
+            _("For a strength 100 points higher")
+            if step > 1
+            else _("For a strength one rank higher")
+        )
         yield parts.trend_table(f"strength-{scale}", caption, trend(ratings, ratings["x"] / step))
     yield from parts.sharing_note(results)
 

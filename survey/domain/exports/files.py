@@ -17,7 +17,7 @@ from survey.spreadsheets import Value, csv_chunks, write_files, write_workbook
 FORMAT_VERSION = 1
 DICTIONARY = tomllib.loads(Path(__file__).with_name("dictionary.toml").read_text("utf-8"))
 TABLES = tuple(DICTIONARY["tables"])
-DICTIONARY_HEADER = ("table", "column", "description")
+DICTIONARY_HEADER = ("table", "column", "description", "notice")
 
 APOSTROPHE = (
     "In the CSV files, a text that starts with = + - @ (narrow or wide), a tab, a line break or an "
@@ -44,7 +44,7 @@ class Export:
     def files(self) -> Iterator[tuple[str, Iterable[bytes]]]:
         """Each file's path and its content, which is made as it is read."""
         yield "README.txt", [("\n".join(self._readme()) + "\n").encode("utf-8-sig")]
-        yield "dictionary.csv", csv_chunks(DICTIONARY_HEADER, _dictionary())
+        yield "dictionary.csv", csv_chunks(DICTIONARY_HEADER, self._dictionary())
         for table in TABLES:
             yield f"{table}.csv", self.csv(table)
         for game, record in self._tables.records():
@@ -58,7 +58,7 @@ class Export:
     def write_workbook(self, file: IO[bytes]) -> None:
         about = ([line] for line in self._readme())
         sheets = [(table, _header(table), self._rows(table)) for table in TABLES]
-        dictionary = ("dictionary", DICTIONARY_HEADER, _dictionary())
+        dictionary = ("dictionary", DICTIONARY_HEADER, self._dictionary())
         write_workbook(file, [*sheets, dictionary, ("README", ["README"], about)])
 
     def write_folder(self, folder: Path) -> None:
@@ -71,6 +71,13 @@ class Export:
         columns = list(DICTIONARY["columns"][table])
         for row in getattr(self._tables, table)():
             yield [*(row[column] for column in columns), self._notice]
+
+    def _dictionary(self) -> Iterator[tuple[str, ...]]:
+        yield "(all)", "(any text)", APOSTROPHE, self._notice
+        for table in TABLES:
+            own = DICTIONARY["columns"][table]
+            for column in _header(table):
+                yield table, column, own.get(column) or DICTIONARY["common"][column], self._notice
 
     def _readme(self) -> Iterator[str]:
         study = self.study
@@ -102,14 +109,6 @@ def download_name(study: Study, what: str, public: bool = False) -> str:
 
 def _header(table: str) -> list[str]:
     return [*DICTIONARY["columns"][table], "notice"]
-
-
-def _dictionary() -> Iterator[tuple[str, str, str]]:
-    yield "(all)", "(any text)", APOSTROPHE
-    for table in TABLES:
-        own = DICTIONARY["columns"][table]
-        for column in _header(table):
-            yield table, column, own.get(column) or DICTIONARY["common"][column]
 
 
 def _in_both(wording: dict[str, str]) -> str:
