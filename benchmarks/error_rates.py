@@ -1,19 +1,15 @@
 """False positives, coverage and power of an engine's comparison with the human games.
 
-    python benchmarks/error_rates.py [--layouts N]
+    python -m benchmarks.error_rates [--layouts N]
 
 Seeded, so the figures in docs/statistics.md come out the same on any machine.
 """
 
 import argparse
-import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from scipy import stats
-
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from survey.analysis.crossed import Panel, half_width, two_sided_p
 from survey.analysis.simulation import Variances, deviations, layout, on_the_scale

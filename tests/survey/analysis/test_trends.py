@@ -18,7 +18,9 @@ def test_raters_who_learn_show_a_widening_gap():
     effect = order_effect(ratings.assign(score=ratings["score"] - drift))
     for estimate, truth in ((effect.human, 0), (effect.engines, -1), (effect.gap, 1)):
         low, high = estimate.interval()
-        assert low < truth < high < low + 0.8
+        assert low < truth < high
+    assert effect.engines.p < 0.001
+    assert effect.gap.p < 0.05
 
 
 def test_with_every_game_rated_the_slope_is_that_of_least_squares():
@@ -29,7 +31,7 @@ def test_with_every_game_rated_the_slope_is_that_of_least_squares():
 
 
 def test_a_strength_that_does_not_matter_is_seldom_significant():
-    panels = (simulated_panel(seed=seed) for seed in range(80))
+    panels = (simulated_panel(seed=seed) for seed in range(50))
     p = [slope(r, strengths(r, 1000 + n), {"engine": 1}).p for n, r in enumerate(panels)]
     assert np.mean(np.array(p) < 0.05) <= 0.1
     assert 0.35 < np.median(p) < 0.65

@@ -37,11 +37,9 @@ def everything_in(folder):
         return "".join(texts + [book.read(name).decode() for name in book.namelist()])
 
 
-def test_the_full_export_has_every_answer_and_no_token_or_invitation(
-    study, researcher, export, tmp_path
-):
+def test_the_full_export_has_every_answer_and_no_token_or_invitation(study, export, tmp_path):
     rating = Rating.objects.get(reason__startswith="=1+1")
-    coder = Coder.objects.create(study=study, user=researcher, number=1)
+    coder = Coder.objects.create(study=study, name="Secret Coder", number=1)
     code(coder, Text("reason", rating.pk, rating.reason), ["emotion"], saw_suggestions=False)
     tables = export()
 
@@ -70,7 +68,7 @@ def test_the_full_export_has_every_answer_and_no_token_or_invitation(
     sheet = openpyxl.load_workbook(tmp_path / "tables.xlsx")["ratings"]
     assert (sheet.max_row, sheet["H2"].value, sheet["H2"].data_type) == (104, rating.reason, "s")
 
-    secrets = ["Secret Invitee", "Never Came", study.open_token]
+    secrets = ["Secret Invitee", "Never Came", study.open_token, coder.name, coder.token]
     secrets += study.participants.values_list("token", flat=True)
     written = everything_in(tmp_path)
     assert [secret for secret in secrets if secret in written] == []
@@ -125,5 +123,5 @@ def test_downloads_are_streamed_named_and_logged(study, researcher_client, expor
 
 
 def test_an_unknown_study_is_named_beside_the_known_ones(study, tmp_path):
-    with pytest.raises(CommandError, match="no study “studdy”. The studies are: study"):
+    with pytest.raises(CommandError, match=r"no study “studdy”\. The studies are: study"):
         call_command("export_study", "studdy", "--out", tmp_path)

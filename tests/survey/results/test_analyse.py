@@ -21,7 +21,9 @@ def test_analyse_gives_the_reference_values(name):
     for part in ("means", "contrasts"):
         pairs += zip(found[part], expected[part], strict=True)
     for ours, theirs in pairs:
-        assert {key: ours[key] for key in theirs} == pytest.approx(theirs, rel=1e-5, abs=0)
+        for key, value in theirs.items():
+            near = value if isinstance(value, str) else pytest.approx(value, rel=1e-5, abs=0)
+            assert ours[key] == near, key
 
 
 def test_the_margin_decides_equivalence():

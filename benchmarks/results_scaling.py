@@ -1,0 +1,103 @@
+"""How the results page and the export scale: `python -m benchmarks.results_scaling`.
+
+Two studies of 20 games are filled by 200 and by 2,000 simulated raters, and every reason is made
+distinct, so that nothing remembered about one text helps with another. Times are CPU seconds.
+"""
+
+import os
+import re
+import tempfile
+import time
+import tracemalloc
+
+RATERS = (200, 2000)
+MEGABYTE = 2**20
+
+
+def fill(owner, slug, raters):
+    from django.db import transaction
+    from django.db.models import CharField, F, Value
+    from django.db.models.functions import Cast, Concat
+
+    from survey.domain.results.simulated import SimulatedPanel
+    from survey.models import Rating
+    from tests.factories import make_study
+
+    study = make_study(owner, slug, simulated=True)
+    panel, groups = SimulatedPanel(study, seed=raters), list(study.groups.all())
+    with transaction.atomic():
+        for number in range(raters):
+            panel.add_rater(groups[number % len(groups)])
+    distinct = Concat(
+        F("reason"), Value(" ("), Cast("id", CharField()), Value(")"), output_field=CharField()
+    )
+    Rating.objects.filter(assignment__participant__study=study).update(reason=distinct)
+    return study
+
+
+def view_results(client, study):
+    """The main page and its figures, as a browser fetches them."""
+    page = client.get(f"/dashboard/studies/{study.slug}/results/").text
+    figures = re.findall(r'<img src="([^"]*/figures/[^"]*)"', page)
+    assert len(figures) == 4
+    assert all(b"<svg" in client.get(figure).content for figure in figures)
+
+
+def export(client, study):
+    """Every CSV file and game, as one streamed zip."""
+    response = client.get(f"/dashboard/studies/{study.slug}/exports/data.zip")
+    assert sum(map(len, response.streaming_content)) > 1000
+
+
+def cpu_seconds(task, *arguments):
+    start = time.process_time()
+    task(*arguments)
+    return time.process_time() - start
+
+
+def peak_megabytes(task, *arguments):
+    tracemalloc.start()
+    task(*arguments)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / MEGABYTE
+
+
+def measure():
+    from django.core.management import call_command
+    from django.test import Client
+
+    from tests.factories import make_researcher
+
+    call_command("migrate", verbosity=0)
+    owner, client = make_researcher(), Client(headers={"host": "127.0.0.1"})
+    client.force_login(owner)
+    warm_up = fill(owner, "warm-up", 4)
+    view_results(client, warm_up)
+    export(client, warm_up)
+
+    studies = [fill(owner, f"raters-{raters}", raters) for raters in RATERS]
+    print("| Ratings | " + " | ".join(f"{raters * 20:,}" for raters in RATERS) + " | Ratio |")
+    print("|---|---|---|---|")
+    for name, meter, task in (
+        ("Export, s", cpu_seconds, export),
+        ("Results page, first view, s", cpu_seconds, view_results),
+        ("Results page, later views, s", cpu_seconds, view_results),
+        ("Export's peak memory, MB", peak_megabytes, export),
+    ):
+        small, large = (meter(task, client, study) for study in studies)
+        print(f"| {name} | {small:.1f} | {large:.1f} | {large / small:.1f} |", flush=True)
+
+
+def main():
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        os.environ.pop("DATABASE_URL", None)
+        os.environ |= {"SHOGI_TURING_HOME": home, "DJANGO_SETTINGS_MODULE": "survey.settings"}
+        import django
+
+        django.setup()
+        measure()
+
+
+if __name__ == "__main__":
+    main()
