@@ -1,7 +1,6 @@
 """What the commands that learn from, or measure against, a corpus share."""
 
 import re
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
+from engine.cli.playing import INTERRUPTED, say
 from engine.errors import EngineError
 from engine.records import Record, read_records
 
@@ -30,7 +30,7 @@ def read_skipping(paths: list[Path]) -> Iterator[Record]:
     """One bad record costs only itself, and is named. A path that is not there is an error."""
     for path in paths:
         path.stat()
-    return read_records(paths, on_skip=lambda error: print(f"Skipped {error}", file=sys.stderr))
+    return read_records(paths, on_skip=lambda error: say(f"Skipped {error}"))
 
 
 @contextmanager
@@ -42,3 +42,14 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     ) as progress:
         bar = progress.add_task(label, total=None)
         yield lambda done, total: progress.update(bar, completed=done, total=total)
+
+
+@contextmanager
+def resumable(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A progress bar for work that keeps a checkpoint."""
+    try:
+        with progress_bar(label) as advance:
+            yield advance
+    except KeyboardInterrupt:
+        say("Interrupted. Run this again to go on from the last checkpoint.")
+        raise typer.Exit(INTERRUPTED) from None

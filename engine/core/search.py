@@ -49,7 +49,7 @@ from engine.core.transposition import (
 _NODE = numba.int64(POSITION_TYPE, EVALUATION_TYPE, SEARCH_TYPE, *[numba.int64] * 4)
 _LAST_PLY = LONGEST_LINE - 1
 # This far past the horizon only recaptures are tried, or crowded endgames would explode.
-_RECAPTURES_ONLY = -6
+RECAPTURES_ONLY = -6
 _REPETITION_REACH = 32
 
 
@@ -83,7 +83,7 @@ def quiesce(
                 if loses_material(position, move):
                     continue
             recaptures = destination(move) == destination(earlier_move(position, 1))
-            if depth <= _RECAPTURES_ONLY and not recaptures:
+            if depth <= RECAPTURES_ONLY and not recaptures:
                 continue
         descend(position, evaluation, search, ply, move)
         score = -quiesce(position, evaluation, search, ply + 1, depth - 1, -beta, -max(alpha, best))

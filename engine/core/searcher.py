@@ -34,6 +34,13 @@ class SearchResult:
         return MATE - self.score if self.score > 0 else -MATE - self.score
 
 
+def searchable_position(board: Board) -> Position:
+    """A copy for compiled code to search, so that the board stays readable meanwhile."""
+    if NO_SQUARE in board.position["kings"]:
+        raise InvalidPositionError(f"a search needs both kings, unlike {board.sfen()}")
+    return copy_position(board.position)
+
+
 class Searcher:
     """One thread's search. A result depends on the game and the settings, not on earlier calls."""
 
@@ -62,6 +69,11 @@ class Searcher:
                 timer.cancel()
                 timer.join()
 
+    @property
+    def nodes(self) -> int:
+        """How many positions the latest call has visited."""
+        return int(self._search["nodes"])
+
     def stop(self) -> None:
         """End the search that is running in another thread."""
         self._stopped = True
@@ -87,9 +99,7 @@ class Searcher:
         return scores
 
     def _begin(self, board: Board) -> Position:
-        if NO_SQUARE in board.position["kings"]:
-            raise InvalidPositionError(f"a search needs both kings, unlike {board.sfen()}")
-        position = copy_position(board.position)
+        position = searchable_position(board)
         begin_search(position, self._evaluation, self._search)
         return position
 

@@ -1,21 +1,31 @@
 """Choosing the recorded moves to learn from."""
 
+import bisect
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from engine.core.moves import from_usi
-from engine.learning.split import Split, split_of
+from engine.core.board import Board
+from engine.core.moves import from_usi, to_usi
+from engine.learning.settings import TrainingError
+from engine.learning.split import Split, person_of, split_of
 from engine.records.record import START_SFEN, Contestant, Record
 
 UNRATED = -1
 # Agreement is measured from move 21: before that, players mostly follow what they know by heart.
 FIRST_MEASURED_PLY = 20
-# `start` is where the example's game begins in `Examples.moves`.
-EXAMPLE = np.dtype([("start", np.int64), ("ply", np.int64), ("rating", np.int64)])
+PHASES = ("opening", "middlegame", "ending")
+_PHASE_ENDS = (40, 70)
+# `start` is where the example's game begins in `Examples.moves`; `player` numbers the mover.
+EXAMPLE = np.dtype([(name, np.int64) for name in ("start", "ply", "rating", "player")])
+
+
+def phase_of(ply: int) -> int:
+    """An index into PHASES: up to move 40, up to move 70, and after."""
+    return bisect.bisect(_PHASE_ENDS, ply)
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,12 @@ class Examples:
 
     def __getitem__(self, chosen: np.ndarray | slice) -> "Examples":
         return Examples(self.moves, self.rows[chosen])
+
+    def __iter__(self) -> Iterator[tuple[Board, str, int]]:
+        """Each position, the move played in it, and the mover's rating."""
+        for start, ply, rating in self.rows[["start", "ply", "rating"]].tolist():
+            *before, played = map(to_usi, self.moves[start : start + ply + 1].tolist())
+            yield Board(moves=before), played, rating
 
     def compact(self) -> "Examples":
         """Without the moves that these examples do not need, to send to another machine."""
@@ -54,17 +70,26 @@ class Selection:
     examples: dict[Split, Examples]
     players: Counter[Split]
     # Games read, used, and left out for each cause.
-    games: Counter[str] = field(default_factory=Counter)
+    games: Counter[str]
+
+    def require(self, moves: int, fewest: int) -> None:
+        if moves < fewest:
+            games = ", ".join(f"{count} {cause}" for cause, count in self.games.items())
+            held_out = self.players.total() - self.players["train"]
+            raise TrainingError(
+                f"too few usable games: {moves} moves to learn from, and at least {fewest} are "
+                f"needed (games: {games or 'none read'}; players: {self.players['train']}, and "
+                f"{held_out} held out). Add games, widen the rating band, or raise the cap"
+            )
 
 
 def select_examples(
     records: Iterable[Record],
-    rating: tuple[int, int] | None,
-    unrated: bool,
+    is_wanted: Callable[[Contestant], bool],
     cap: int | None,
     generator: np.random.Generator,
 ) -> Selection:
-    """The moves of players in a rating band, at most `cap` of each, split by who played them."""
+    """The moves of the wanted players, at most `cap` of each, split by who played them."""
     games: Counter[str] = Counter()
     stored: list[np.ndarray] = []
     sides: defaultdict[str, list[np.ndarray]] = defaultdict(list)
@@ -74,7 +99,7 @@ def select_examples(
         wanted = [
             (colour, player)
             for colour, player in enumerate((record.black, record.white))
-            if _in_band(player, rating, unrated)
+            if is_wanted(player)
         ]
         if record.start_sfen != START_SFEN:
             games["not from the even start"] += 1
@@ -84,24 +109,28 @@ def select_examples(
             games["used"] += 1
             stored.append(np.fromiter(map(from_usi, record.moves), np.int16))
             for colour, player in wanted:
-                # Nameless players cannot be told apart, so each counts as a new person.
-                name = player.name or f"{colour} {' '.join(record.moves)}"
-                sides[name].append(_rows(start, range(colour, len(record.moves), 2), player))
+                plies = range(colour, len(record.moves), 2)
+                sides[person_of(record, colour)].append(_rows(start, plies, player))
             start += len(record.moves)
 
     splits: tuple[Split, ...] = ("train", "validation", "test")
     rows = {split: [np.empty(0, EXAMPLE)] for split in splits}
-    for name, played in sides.items():
-        rows[split_of(name)].append(generator.permutation(np.concatenate(played))[:cap])
+    for number, (name, played) in enumerate(sides.items()):
+        kept = generator.permutation(np.concatenate(played))[:cap]
+        kept["player"] = number
+        rows[split_of(name)].append(kept)
     moves = np.concatenate([*stored, np.empty(0, np.int16)])
     examples = {split: Examples(moves, np.concatenate(rows[split])) for split in splits}
     return Selection(examples, Counter(map(split_of, sides)), games)
 
 
-def _in_band(player: Contestant, rating: tuple[int, int] | None, unrated: bool) -> bool:
-    if rating is None:
-        return True
-    return unrated if player.rating is None else rating[0] <= player.rating <= rating[1]
+def in_band(rating: tuple[int, int] | None, unrated: bool) -> Callable[[Contestant], bool]:
+    def is_in_band(player: Contestant) -> bool:
+        if rating is None:
+            return True
+        return unrated if player.rating is None else rating[0] <= player.rating <= rating[1]
+
+    return is_in_band
 
 
 def _rows(start: int, plies: range, player: Contestant) -> np.ndarray:

@@ -106,7 +106,7 @@ def _add_leaf(
     piece_values: np.ndarray,
     pairs: np.ndarray,
 ) -> None:
-    """Add the leaf's features less the root's. A position's weights sum to 0, so the root cancels."""
+    """Add the leaf's features less the root's. The weights sum to 0, so the root cancels out."""
     _play_line(position, search, weight, piece_values)
     leaf = position.features
     for slot in range(MOST_PIECES):

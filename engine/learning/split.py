@@ -3,6 +3,8 @@
 import hashlib
 from typing import Literal
 
+from engine.records.record import Record
+
 Split = Literal["train", "validation", "test"]
 
 
@@ -11,3 +13,8 @@ def split_of(name: str) -> Split:
     digest = hashlib.sha256(name.encode("utf-8", "replace")).digest()
     tenth = int.from_bytes(digest[:8], "big") % 10
     return "test" if tenth == 0 else "validation" if tenth == 1 else "train"
+
+
+def person_of(record: Record, colour: int) -> str:
+    """A side's name. Nameless players cannot be told apart, so each counts as a new person."""
+    return (record.black, record.white)[colour].name or f"{colour} {' '.join(record.moves)}"

@@ -1,40 +1,34 @@
 """Learning an evaluation from game records by the Bonanza method."""
 
-import hashlib
-import json
 import math
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, field
 from functools import reduce
 from operator import add
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 import numpy as np
 
-from engine.learning.examples import Examples, Selection, select_examples
+from engine.learning.checkpoint import Checkpoint
+from engine.learning.examples import Examples, in_band, select_examples
 from engine.learning.gradient import UNIT, Batch, gradient_of, matches_of
 from engine.learning.optimiser import Optimiser, as_tables
-from engine.learning.settings import FEWEST_MOVES, TrainingError
+from engine.learning.settings import FEWEST_MOVES
 from engine.learning.settings import TrainingSettings as TrainingSettings
 from engine.parallel import available_cores, open_executor
 from engine.records.record import Record
 from engine.weights import Weights, load_weights, save_weights
-from engine.weights.container import Format, WeightsError
 
 Result = TypeVar("Result")
 
-_CHECKPOINT = Format("shogi-turing training checkpoint", 1)
-CHECKPOINT_SECONDS = 30
 _LARGEST_BATCH = 4096
 _FEWEST_BATCHES = 8
 _MOST_VALIDATION_MOVES = 40_000
 
 
-@dataclass(frozen=True)
-class Epoch:
+class Epoch(TypedDict):
     """A point of the learning curve. Epoch 0 is material alone."""
 
     number: int
@@ -46,7 +40,6 @@ class Epoch:
 
 @dataclass
 class _Progress:
-    optimiser: Optimiser
     steps: int = 0
     epoch_cost: int = 0
     curve: list[Epoch] = field(default_factory=list)
@@ -82,26 +75,20 @@ def train(
 ) -> Weights:
     """Write weights to `out`. Called again after an interruption, it goes on from a checkpoint."""
     settings = settings or TrainingSettings()
-    if out.is_dir():
-        raise TrainingError(f"{out} is a folder; name the weights file to write")
-    out.parent.mkdir(parents=True, exist_ok=True)
     generator = np.random.default_rng(settings.seed)
-    selection = select_examples(records, settings.rating, settings.unrated, settings.cap, generator)
+    wanted = in_band(settings.rating, settings.unrated)
+    selection = select_examples(records, wanted, settings.cap, generator)
     training = selection.examples["train"].sample(settings.most_moves, generator)
     unseen = selection.examples["validation"].measured().sample(_MOST_VALIDATION_MOVES, generator)
-    if len(training) < FEWEST_MOVES:
-        raise TrainingError(_too_few(selection, len(training)))
+    selection.require(len(training), FEWEST_MOVES)
 
-    checkpoint = out.with_name(out.name + ".checkpoint")
-    run = hashlib.sha256(json.dumps([training.digest(), asdict(settings)]).encode()).hexdigest()
-    progress = _resume(checkpoint, run)
-    saved_at = time.monotonic()
+    checkpoint = Checkpoint(out, training.digest(), asdict(settings))
+    optimiser = Optimiser.start()
+    progress = _Progress(**checkpoint.restore(vars(optimiser)))
     with open_executor(workers, scheduler, threads=True) as executor:
         pool = _Workers(executor, workers or available_cores(), settings.depth)
-        for total in _steps(progress, training, unseen, settings, pool, on_epoch):
-            if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
-                _save(checkpoint, run, progress)
-                saved_at = time.monotonic()
+        for total in _steps(optimiser, progress, training, unseen, settings, pool, on_epoch):
+            checkpoint.save_if_due(vars(progress), vars(optimiser))
             if on_progress:
                 on_progress(progress.steps, total)
 
@@ -112,16 +99,17 @@ def train(
         "validation": {
             "players": selection.players["validation"],
             "moves": len(unseen),
-            "matched": progress.curve[-1].matched,
+            "matched": progress.curve[-1]["matched"],
         },
-        "curve": [asdict(epoch) for epoch in progress.curve],
+        "curve": progress.curve,
     }
-    save_weights(out, *as_tables(progress.optimiser.average), metadata)
-    checkpoint.unlink(missing_ok=True)
+    save_weights(out, *as_tables(optimiser.average), metadata)
+    checkpoint.remove()
     return load_weights(out)
 
 
 def _steps(
+    optimiser: Optimiser,
     progress: _Progress,
     training: Examples,
     unseen: Examples,
@@ -130,12 +118,11 @@ def _steps(
     on_epoch: Callable[[Epoch], None] | None,
 ) -> Iterator[int]:
     """Take the remaining steps, and after each yield how many there are in all."""
-    optimiser = progress.optimiser
 
     def end_epoch(number: int) -> None:
         cost = progress.epoch_cost / UNIT / len(training) if number else None
         matched = pool.run(matches_of, unseen, optimiser.average) / len(unseen) if unseen else None
-        progress.curve.append(Epoch(number, cost, matched))
+        progress.curve.append(Epoch(number=number, cost=cost, matched=matched))
         progress.epoch_cost = 0
         if on_epoch:
             on_epoch(progress.curve[-1])
@@ -153,38 +140,3 @@ def _steps(
             if batch == batches - 1:
                 end_epoch(epoch + 1)
             yield settings.epochs * batches
-
-
-def _too_few(selection: Selection, moves: int) -> str:
-    games = ", ".join(f"{count} {cause}" for cause, count in selection.games.items()) or "none read"
-    held_out = selection.players.total() - selection.players["train"]
-    return (
-        f"too few usable games: {moves} moves to learn from, and at least {FEWEST_MOVES} are needed "
-        f"(games: {games}; players: {selection.players['train']}, besides {held_out} held out for "
-        "validation and testing). Add games, widen the rating band, or raise the cap on a player"
-    )
-
-
-def _save(path: Path, run: str, progress: _Progress) -> None:
-    header = {
-        "run": run,
-        "steps": progress.steps,
-        "epoch_cost": progress.epoch_cost,
-        "curve": [asdict(epoch) for epoch in progress.curve],
-    }
-    _CHECKPOINT.write(path, header, vars(progress.optimiser))
-
-
-def _resume(path: Path, run: str) -> _Progress:
-    fresh = _Progress(Optimiser.start())
-    if not path.exists():
-        return fresh
-    shapes = {name: array.shape for name, array in vars(fresh.optimiser).items()}
-    header, arrays = _CHECKPOINT.read(path.read_bytes(), str(path), shapes)
-    if header.get("run") != run:
-        raise WeightsError(
-            f"{path} is from an unfinished training with other games or settings: "
-            "repeat that command to finish it, or delete the file"
-        )
-    curve = [Epoch(**epoch) for epoch in header["curve"]]
-    return _Progress(Optimiser(**arrays), header["steps"], header["epoch_cost"], curve)

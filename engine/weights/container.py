@@ -27,7 +27,11 @@ class Format:
     version: int
 
     def write(
-        self, path: Path, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+        self,
+        path: Path,
+        header: Mapping[str, Any],
+        arrays: Mapping[str, np.ndarray],
+        compress: bool = True,
     ) -> None:
         """The same content gives the same bytes, and an interruption leaves the old file whole."""
         stamped = {"format": self.name, "version": self.version, **header}
@@ -35,10 +39,11 @@ class Format:
         for name, array in arrays.items():
             np.save(buffer := io.BytesIO(), array, allow_pickle=False)
             members[f"{name}.npy"] = buffer.getvalue()
+        method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
         partial = path.with_name(path.name + ".partial")
         with zipfile.ZipFile(partial, "w") as archive:
             for name, content in members.items():
-                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+                archive.writestr(zipfile.ZipInfo(name), content, method)
         partial.replace(path)
 
     def read(

@@ -1,11 +1,10 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Option
 
-from engine.cli.learning import Paths, parse_band, progress_bar, read_skipping
-from engine.cli.playing import INTERRUPTED, Scheduler, Workers, say
+from engine.cli.learning import Paths, parse_band, read_skipping, resumable
+from engine.cli.playing import Scheduler, Workers, say
 from engine.learning.settings import TrainingSettings
 
 _DEFAULT = TrainingSettings()
@@ -37,29 +36,25 @@ def command(
     settings = TrainingSettings(band, unrated, cap, most_moves, epochs, depth, rate, penalty, seed)
 
     def show(epoch: Epoch) -> None:
-        cost = "material alone" if epoch.cost is None else f"cost {epoch.cost:9.3f}"
+        cost = "material alone" if epoch["cost"] is None else f"cost {epoch['cost']:9.3f}"
         matched = (
             "no held-out players to validate on"
-            if epoch.matched is None
-            else f"matches {epoch.matched:.1%} of unseen players' moves"
+            if epoch["matched"] is None
+            else f"matches {epoch['matched']:.1%} of unseen players' moves"
         )
-        say(f"Epoch {epoch.number:2}  {cost}  {matched}")
+        say(f"Epoch {epoch['number']:2}  {cost}  {matched}")
 
-    try:
-        with progress_bar("Training") as advance:
-            weights = train(
-                read_skipping(paths),
-                out,
-                settings,
-                advance,
-                on_epoch=show,
-                sources=[path.name for path in paths],
-                workers=workers,
-                scheduler=scheduler,
-            )
-    except KeyboardInterrupt:
-        say("Interrupted. Run this again to go on from the last checkpoint.")
-        raise typer.Exit(INTERRUPTED) from None
+    with resumable("Training") as advance:
+        weights = train(
+            read_skipping(paths),
+            out,
+            settings,
+            advance,
+            on_epoch=show,
+            sources=[path.name for path in paths],
+            workers=workers,
+            scheduler=scheduler,
+        )
     used = weights.metadata["training"]
     say(f"Learned from {used['moves']:,} moves of {used['players']:,} players.")
     print(out)
