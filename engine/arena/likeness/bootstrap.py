@@ -1,0 +1,41 @@
+"""Intervals that allow for one person's moves being alike, by resampling whole people."""
+
+from collections.abc import Callable
+from typing import TypedDict
+
+import numpy as np
+
+RESAMPLES = 1000
+
+
+class Interval(TypedDict):
+    value: float
+    low: float
+    high: float
+
+
+def resample(clusters: np.ndarray, statistic: Callable[[np.ndarray], float]) -> np.ndarray:
+    """The statistic of each resample, which it is given as a weight for each row."""
+    names, cluster_of = np.unique(clusters, return_inverse=True)
+    generator = np.random.default_rng(0)
+    # Exponential weights (the Bayesian bootstrap) never leave a subgroup empty.
+    draws = (generator.exponential(size=len(names))[cluster_of] for _ in range(RESAMPLES))
+    return np.array([statistic(weights) for weights in draws])
+
+
+def estimate(clusters: np.ndarray, statistic: Callable[[np.ndarray], float]) -> Interval:
+    low, high = np.percentile(resample(clusters, statistic), [2.5, 97.5])
+    value = statistic(np.ones(len(clusters)))
+    return Interval(value=float(value), low=float(low), high=float(high))
+
+
+def mean(clusters: np.ndarray, values: np.ndarray) -> Interval:
+    return estimate(clusters, lambda weights: np.average(values, weights=weights))
+
+
+def spread(clusters: np.ndarray, values: np.ndarray) -> Interval:
+    def deviation(weights: np.ndarray) -> float:
+        centre = np.average(values, weights=weights)
+        return np.sqrt(np.average((values - centre) ** 2, weights=weights))
+
+    return estimate(clusters, deviation)

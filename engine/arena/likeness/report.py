@@ -1,0 +1,89 @@
+"""All the measures of likeness, for several players on the same human games."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict
+from typing import Any, TypeVar
+
+import numpy as np
+
+from engine.arena.likeness import judge
+from engine.arena.likeness.figures import Positions
+from engine.arena.likeness.settings import LikenessSettings
+from engine.arena.likeness.traits import traits_of
+from engine.arena.likeness.trials import Trial, choose_positions, run_trial
+from engine.arena.loss import BLUNDER, REFERENCE_DEPTH, REFERENCE_WEIGHTS
+from engine.arena.runner import Arena
+from engine.arena.selfplay import selfplay
+from engine.players.spec import PlayerSpec, short_name
+from engine.records.record import Record
+
+Item = TypeVar("Item")
+
+VERSION = 1
+_POSITIONS_A_TASK = 20
+
+
+def measure_likeness(
+    arena: Arena,
+    players: Sequence[PlayerSpec],
+    records: Iterable[Record],
+    settings: LikenessSettings,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> dict[str, Any]:
+    """A report ready for JSON. A figure that cannot be had is {"missing": a cause}."""
+    games = list(records)
+    examples, people = choose_positions(games, settings), judge.human_sides(games, settings)
+    tasks = math.ceil(len(examples) / _POSITIONS_A_TASK)
+    judged = judge.enough(people) and settings.games >= judge.FOLDS
+    total, done = tasks + judged * len(players) * settings.games, 0
+
+    def counted(items: Iterable[Item]) -> Iterator[Item]:
+        nonlocal done
+        for item in items:
+            done += 1
+            on_progress(done, total)
+            yield item
+
+    def traits(sides: list[judge.Side]) -> list[np.ndarray]:
+        played = [(side.moves, side.colour) for side in sides]
+        return list(arena.executor.map(traits_of, played))
+
+    parts = [examples[task::tasks].compact() for task in range(tasks)]
+    trials = [Trial(part, players, settings) for part in parts]
+    results = counted(arena.executor.map(run_trial, trials))
+    matches, losses = map(np.concatenate, zip(*results, strict=True))
+    positions = Positions(np.concatenate([examples.rows[task::tasks] for task in range(tasks)]))
+
+    human_traits = traits(people) if judged else []
+
+    def judge_of(player: PlayerSpec) -> dict[str, Any]:
+        if not judged:
+            return {"missing": "few_games" if judge.enough(people) else "few_people"}
+        own = judge.selfplay_sides(counted(selfplay(arena, player, settings.games, settings.seed)))
+        if not judge.enough(own):
+            return {"missing": "few_games"}
+        return judge.verdict(people, own, np.array(human_traits + traits(own)))
+
+    return {
+        "version": VERSION,
+        "settings": asdict(settings),
+        "reference": {
+            "weights": REFERENCE_WEIGHTS,
+            "depth": settings.depth or REFERENCE_DEPTH,
+            "blunder": BLUNDER,
+        },
+        "positions": len(examples),
+        "people": positions.people,
+        "human_loss": positions.loss(losses[:, -1]),
+        "players": [
+            {
+                "player": short_name(player),
+                "matched": positions.matched(matches[:, index]),
+                "loss": positions.loss(losses[:, index]),
+                "rating": positions.equivalent_rating(losses[:, index], losses[:, -1]),
+                "judge": judge_of(player),
+            }
+            for index, player in enumerate(players)
+        ],
+    }

@@ -1,0 +1,42 @@
+"""What a researcher can choose about measuring likeness."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from engine.errors import EngineError
+from engine.learning.split import Split
+from engine.records.record import Contestant
+
+People = Literal["unseen", "validation", "test", "all"]
+_SPLITS: dict[People, tuple[Split, ...]] = {
+    "unseen": ("validation", "test"),
+    "validation": ("validation",),
+    "test": ("test",),
+    "all": ("train", "validation", "test"),
+}
+
+
+class LikenessError(EngineError):
+    """The games supplied cannot measure a player."""
+
+
+@dataclass(frozen=True)
+class LikenessSettings:
+    # Whose moves count. "all" is right only if no player was trained on these games.
+    people: People = "unseen"
+    rating: tuple[int, int] | None = None
+    # Names in the records that are not people.
+    programs: tuple[str, ...] = ("bot",)
+    positions: int = 1000
+    # Self-play games for the machine judge.
+    games: int = 40
+    # Of the reference search; None for the usual one.
+    depth: int | None = None
+    seed: int = 0
+
+    @property
+    def splits(self) -> tuple[Split, ...]:
+        return _SPLITS[self.people]
+
+    def is_person(self, player: Contestant) -> bool:
+        return player.name.casefold() not in map(str.casefold, self.programs)

@@ -1,0 +1,42 @@
+"""The player that draws each move as often as a person of a given rating would make it."""
+
+import random
+
+import numpy as np
+
+from engine.core.board import Board
+from engine.core.searcher import Searcher, SearchResult
+from engine.core.searchstate import MATE
+from engine.mimic import check
+from engine.mimic.model import Model, load_model
+from engine.mimic.policy import Policy
+from engine.players.seeds import derive_seed
+
+
+class Mimic:
+    def __init__(
+        self, rating: int, temperature: float = 1.0, seed: int = 0, model: Model | None = None
+    ) -> None:
+        self._rating, self._temperature, self._seed = rating, temperature, seed
+        self._model = model or load_model()
+        self._policy = Policy(self._model.table, self._model.weights.evaluation)
+        self._searcher = Searcher(self._model.weights.evaluation)
+        self.sha256 = self._model.sha256
+
+    def choose(self, board: Board) -> SearchResult:
+        """At temperature 0, the likeliest move."""
+        ranked = self._policy.rank(board, self._rating)
+        if not ranked[0]:
+            return SearchResult(None, -MATE, 0, 0, ())
+        dice = random.Random(derive_seed(self._seed, board.key, board.ply))
+        candidates = check.read_candidates(
+            self._searcher, board, self._rating, ranked, dice if self._temperature else None
+        )
+        logits = candidates.logits(self._model.check)
+        if self._temperature:
+            logits = (logits - logits.max()) / self._temperature + candidates.log_counts
+            (chosen,) = dice.choices(range(len(logits)), np.exp(logits - logits.max()).tolist())
+        else:
+            chosen = int(logits.argmax())
+        move, score = candidates.moves[chosen], int(candidates.scores[chosen])
+        return SearchResult(move, score, check.DEPTH, self._searcher.nodes, (move,))
