@@ -66,7 +66,6 @@ STATICFILES_DIRS = [ASSETS / "static"]
 STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder"]
 # Served from where they are installed, so that there is no step to collect them.
 WHITENOISE_USE_FINDERS = True
-MEDIA_ROOT = HOME / "files"
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("ja", "日本語")]

@@ -3,9 +3,11 @@
 import io
 import os
 import sys
+from pathlib import Path
 
+import django
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
+from django.core.management import execute_from_command_line, find_commands, load_command_class
 from django.db import DatabaseError
 
 from engine.errors import EngineError
@@ -25,7 +27,10 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
     try:
-        execute_from_command_line()
+        if sys.argv[1:] in ([], ["-h"], ["--help"]):
+            print(_overview())
+        else:
+            execute_from_command_line()
     except (DomainError, EngineError, SettingError, ImproperlyConfigured) as error:
         sys.exit(f"Error: {error}")
     except DatabaseError as error:
@@ -33,3 +38,13 @@ def main() -> None:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"Error: {place}{error.strerror or error}")
+
+
+def _overview() -> str:
+    """Our own commands, which Django's list would bury among its forty."""
+    django.setup()
+    program = Path(sys.argv[0]).name
+    names = sorted(find_commands(str(Path(__file__).parent)), key=lambda n: (n != "serve", n))
+    lines = [f"  {name:14}{load_command_class('survey', name).help}" for name in names]
+    more = f"`{program} COMMAND --help` says more. `{program} help` lists Django's commands too."
+    return "\n".join([f"Usage: {program} COMMAND …", "", *lines, "", more])
