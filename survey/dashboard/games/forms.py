@@ -22,6 +22,7 @@ from survey.models import HUMAN, Condition, Game, Study
 
 MOST_MOVES = 10_000
 MOST_RATING = 9_999
+MOST_SEED = 2**31 - 1
 
 
 @contextmanager
@@ -39,7 +40,7 @@ def whole_number(label: Any, most: int, least: int = 0, **options: Any) -> forms
 
 def seed_field(help_text: Any = "") -> forms.IntegerField:
     return whole_number(
-        _("Seed"), 2**31 - 1, initial=lambda: secrets.randbelow(100_000), help_text=help_text
+        _("Seed"), MOST_SEED, initial=lambda: secrets.randbelow(100_000), help_text=help_text
     )
 
 
@@ -210,6 +211,22 @@ class GenerateForm(PlayerForm):
     seed = seed_field(_("It decides the openings, so give each condition its own."))
     fit_resignation = forms.BooleanField(
         label=_("Resign as the players of this study's human games do"), required=False
+    )
+
+
+class LikenessForm(PlayerForm):
+    positions = whole_number(_("Positions"), 20_000, 30, initial=1000)
+    games = whole_number(
+        _("Self-play games"),
+        MOST_GAMES,
+        initial=40,
+        help_text=_("For the machine judge. With 0, it is left out."),
+    )
+    seed = whole_number(
+        _("Seed"),
+        MOST_SEED,
+        initial=0,
+        help_text=_("Keep it, to try every player on the same positions."),
     )
 
 

@@ -24,6 +24,8 @@ def job_list(request: HttpRequest, study: Study) -> HttpResponse:
 @require_safe
 def job_page(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
     job = get_object_or_404(study.jobs, pk=job_id)
+    if job.kind == Job.Kind.LIKENESS and job.state == Job.State.DONE:
+        return redirect("dashboard:likeness_report", study.slug, job.pk)
     context = {
         "study": study,
         "job": job,

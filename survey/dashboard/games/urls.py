@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from survey.dashboard.games import adding, blinding, browsing, jobs
+from survey.dashboard.games import adding, blinding, browsing, jobs, likeness
 
 of_a_study = [
     path("games/", browsing.game_list, name="games"),
@@ -20,6 +20,8 @@ of_a_study = [
     path("blinding/measure/", blinding.measure, name="blinding_measure"),
     path("blinding/match/", blinding.match, name="blinding_match"),
     path("blinding/cut/", blinding.cut, name="blinding_cut"),
+    path("likeness/", likeness.overview, name="likeness"),
+    path("likeness/<int:job_id>/", likeness.report, name="likeness_report"),
 ]
 
 urlpatterns = [path("studies/<slug:slug>/", include(of_a_study))]

@@ -1,6 +1,6 @@
 """The players that a researcher may pick from a list. A form never names a file or a program."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -18,6 +18,7 @@ class Offer:
     key: str
     name: str
     text: str
+    trained_here: bool = False
 
     def with_settings(self, **changes: float | None) -> "Offer":
         given = {setting: value for setting, value in changes.items() if value is not None}
@@ -33,7 +34,9 @@ class Offer:
         except PlayerError as error:
             raise DomainError(str(error)) from None
         written = ",".join(f"{setting}={value:g}" for setting, value in given.items())
-        return Offer(self.key, f"{self.name}:{written}" if written else self.name, str(spec))
+        return replace(
+            self, name=f"{self.name}:{written}" if written else self.name, text=str(spec)
+        )
 
 
 def offered_players(researcher: User) -> dict[str, list[Offer]]:
@@ -43,7 +46,7 @@ def offered_players(researcher: User) -> dict[str, list[Offer]]:
         _("A model of a person"): [Offer("mimic", "mimic", "mimic")],
         _("Shipped weights"): [Offer(name, name, name) for name in SHIPPED_WEIGHTS],
         _("Weights that you trained"): [
-            Offer(f"trained:{job.pk}", job.subject, str(weights_path(job)))
+            Offer(f"trained:{job.pk}", job.subject, str(weights_path(job)), trained_here=True)
             for job in trained_weights(researcher)
         ],
         _("Outside engines"): [

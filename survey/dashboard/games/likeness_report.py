@@ -1,0 +1,143 @@
+"""The engine's likeness report for one player, put into words for the templates."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
+
+PHASES = {
+    "all": _("All phases"),
+    "opening": pgettext_lazy("phase", "Opening"),
+    "middlegame": pgettext_lazy("phase", "Middlegame"),
+    "ending": pgettext_lazy("phase", "Ending"),
+}
+LOSSES = (
+    ("mean", _("Mean loss of a move"), ".0f"),
+    ("blunders", _("Blunders"), ".1%"),
+    ("spread", _("Spread of the loss"), ".0f"),
+)
+MISSING = {
+    "narrow": _("Needs 200 positions of rated people, over a wide range of ratings."),
+    "no_trend": _("These positions are too few to show loss falling as ratings rise."),
+    "few_people": _("Needs games between two people, with five or more different people."),
+    "few_games": _("Needs five or more self-play games of 40 moves."),
+}
+FAMILIES = {"tactics": _("On tactics alone"), "style": _("On style alone")}
+SHARES = {
+    "blunders": _("Blunders"),
+    "best_moves": _("Best moves"),
+    "captures": _("Captures"),
+    "recaptures": _("Recaptures"),
+    "sacrifices": _("Sacrifices"),
+    "checks": pgettext_lazy("moves", "Checks"),
+    "promotions": _("Promotions"),
+    "drops": _("Drops"),
+    "pawn_moves": _("Pawn moves"),
+    "lance_and_knight_moves": _("Lance and knight moves"),
+    "gold_and_silver_moves": _("Gold and silver moves"),
+    "rook_and_bishop_moves": _("Rook and bishop moves"),
+    "king_moves": _("King moves"),
+    "retreats": _("Retreats"),
+    "edge_moves": _("Moves to an edge file"),
+    "same_piece_again": _("The same piece again"),
+    "moves_back": _("A piece moved straight back"),
+}
+AMOUNTS = {
+    "mean_loss": _("Mean loss of a move"),
+    "distance_from_last_move": _("Distance from the opponent's last move"),
+    "distance_from_own_last_move": _("Distance from its own last move"),
+    "distance_from_own_king": _("Distance from its own king"),
+    "distance_from_enemy_king": _("Distance from the opponent's king"),
+    "pieces_in_hand": _("Pieces in hand"),
+    "king_off_centre": _("The king's distance from the centre file"),
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A value with its 95% interval, or why there is none."""
+
+    numbers: dict[str, Any]
+    form: str
+    # The value that fills the width of its chart.
+    scale: float = 1
+
+    @property
+    def missing(self) -> str:
+        return str(MISSING[self.numbers["missing"]]) if "missing" in self.numbers else ""
+
+    @property
+    def value(self) -> str:
+        text = self._written("value")
+        # An estimate is held within the range of the data.
+        if self.numbers["value"] in self.numbers.get("range", ()):
+            return gettext("%s or beyond") % text
+        return text
+
+    @property
+    def interval(self) -> str:
+        return f"{self._written('low')}–{self._written('high')}"
+
+    @property
+    def places(self) -> dict[str, str]:
+        return {end: f"{self.numbers[end] / self.scale:.1%}" for end in ("low", "value", "high")}
+
+    def _written(self, end: str) -> str:
+        return format(self.numbers[end], self.form)
+
+
+class Report:
+    def __init__(self, result: dict[str, Any]) -> None:
+        self.result = result
+        (self._player,) = result["players"]
+        self.judge = self._player["judge"]
+        self.matched = Figure(self._player["matched"]["phases"]["all"], ".1%")
+        self.blunders = Figure(self._player["loss"]["all"]["blunders"], ".1%")
+        self.human_blunders = Figure(result["human_loss"]["all"]["blunders"], ".1%")
+        self.rating = Figure(self._player["rating"], ".0f")
+        self.auc = Figure(self.judge.get("auc", self.judge), ".2f")
+
+    def matches(self) -> list[tuple[str, Figure]]:
+        phases, bands = (self._player["matched"][kind] for kind in ("phases", "bands"))
+        rows = [(str(label), phases[phase]) for phase, label in PHASES.items() if phase in phases]
+        rows += [(_band_name(band), bands[band]) for band in sorted(bands, key=_band_order)]
+        return [(label, Figure(numbers, ".1%")) for label, numbers in rows]
+
+    def losses(self) -> list[tuple[str, list[tuple[str, Figure, Figure]]]]:
+        """For each measure and phase, the player's figure and the people's, on one scale."""
+        sides = (self._player["loss"], self.result["human_loss"])
+        tables = []
+        for key, title, form in LOSSES:
+            scale = max(phase[key]["high"] for side in sides for phase in side.values()) or 1
+            rows = []
+            for phase, label in PHASES.items():
+                if phase in sides[0]:
+                    player, people = (Figure(side[phase][key], form, scale) for side in sides)
+                    rows.append((str(label), player, people))
+            tables.append((str(title), rows))
+        return tables
+
+    def families(self) -> list[tuple[str, Figure]]:
+        aucs = self.judge["families"]
+        return [(str(label), Figure(aucs[name], ".2f")) for name, label in FAMILIES.items()]
+
+    def giveaways(self) -> list[tuple[str, str, str, str]]:
+        rows = []
+        for tell in self.judge["giveaways"]:
+            form = ".1%" if tell["trait"] in SHARES else ".1f"
+            player, people = format(tell["player"], form), format(tell["human"], form)
+            label = (SHARES | AMOUNTS)[tell["trait"]]
+            rows.append((str(label), player, people, f"{tell['auc']:.2f}"))
+        return rows
+
+
+def _band_name(band: str) -> str:
+    if band == "unrated":
+        return gettext("People without a rating")
+    return "R" + band.replace("-9999", "+").replace("-", "–")
+
+
+def _band_order(band: str) -> float:
+    """PostgreSQL does not keep the order of a JSON object's keys."""
+    return float("inf") if band == "unrated" else int(band.partition("-")[0])
