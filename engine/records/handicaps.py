@@ -41,6 +41,9 @@ HANDICAPS = [
     _handicap("十枚落ち", "10", "8b 2b 9a 1a 8a 2a 7a 3a 6a 4a"),
 ]
 HANDICAP_OF_SFEN = {handicap.sfen: handicap for handicap in HANDICAPS}
+# Programs lack these or disagree on them, so the writers spell out their boards.
+_UNCOMMON_PRESETS = ("3", "5", "5_L", "7_L", "7_R")
+COMMON_HANDICAPS = {h.sfen: h for h in HANDICAPS if h.jkf_preset not in _UNCOMMON_PRESETS}
 HANDICAP_OF_PRESET = {handicap.jkf_preset: handicap for handicap in HANDICAPS}
 
 _BY_NAME = {handicap.name.removesuffix("ち"): handicap for handicap in HANDICAPS}

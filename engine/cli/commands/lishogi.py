@@ -11,7 +11,7 @@ from engine.records.download import LISHOGI, Downloader, UnknownPlayerError, che
 
 
 def command(
-    players: Annotated[list[str], typer.Argument(metavar="NAME...", help="User names.")],
+    players: Annotated[list[str], typer.Argument(metavar="NAME", help="User names.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Gets NAME.ndjson for each player.")],
     most: Annotated[
         int | None, typer.Option("--max", min=1, help="Stop at this many games for each player.")

@@ -20,7 +20,7 @@ _JSON = FormatName("json")
 def command(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="Files, folders or archives; - is standard input."),
+        typer.Argument(metavar="PATH", help="Files, folders or archives; - is standard input."),
     ],
     to: Annotated[
         FormatName, typer.Option(case_sensitive=False, help="The format to write.")

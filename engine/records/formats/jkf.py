@@ -8,7 +8,12 @@ from engine.records.draft import HAND, Draft, WrittenMove
 from engine.records.endings import CSA_VERDICTS, closing_word, written_moves
 from engine.records.errors import BadPositionError, RecordError
 from engine.records.formats.json_values import checked, chosen, optional, seconds, text
-from engine.records.handicaps import HANDICAP_OF_PRESET, HANDICAP_OF_SFEN, handicap_named
+from engine.records.handicaps import (
+    COMMON_HANDICAPS,
+    HANDICAP_OF_PRESET,
+    HANDICAP_OF_SFEN,
+    handicap_named,
+)
 from engine.records.headers import KEY_OF_KIF, KIF_KEYS, format_contestant, headers_to_write
 from engine.records.notation import could_promote, relative_words, steps
 from engine.records.pieces import (
@@ -170,7 +175,7 @@ def _time_json(spent: int, total: int) -> Json:
 
 
 def _initial_json(sfen: str) -> Json:
-    if handicap := HANDICAP_OF_SFEN.get(sfen):
+    if handicap := COMMON_HANDICAPS.get(sfen):
         return {"preset": handicap.jkf_preset}
     position = Position.from_sfen(sfen)
     cells = {

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from engine.records.endings import KIF_VERDICTS, closing_word, side_to_move, written_moves
 from engine.records.formats.diagram import diagram_lines
 from engine.records.formats.kif import is_free_header
-from engine.records.handicaps import HANDICAP_OF_SFEN
+from engine.records.handicaps import COMMON_HANDICAPS
 from engine.records.headers import KIF_KEYS, format_contestant, headers_to_write
 from engine.records.notation import japanese_move, japanese_target, steps
 from engine.records.pieces import DIGITS, KANJI_NAMES
@@ -55,7 +55,7 @@ def _head(record: Record, winner_is_implied: bool) -> list[str]:
     headers = headers_to_write(record, winner_is_implied)
     lines = [f"{KIF_KEYS.get(key, key)}：{value}" for key, value in headers.items()]
     lines = list(filter(is_free_header, lines))
-    if handicap := HANDICAP_OF_SFEN.get(record.start_sfen):
+    if handicap := COMMON_HANDICAPS.get(record.start_sfen):
         lines.append(f"手合割：{handicap.name}")
     else:
         lines += diagram_lines(Position.from_sfen(record.start_sfen))
@@ -65,7 +65,7 @@ def _head(record: Record, winner_is_implied: bool) -> list[str]:
 
 
 def _side_word(record: Record, side: Side) -> str:
-    if record.start_sfen != START_SFEN and record.start_sfen in HANDICAP_OF_SFEN:
+    if record.start_sfen != START_SFEN and record.start_sfen in COMMON_HANDICAPS:
         return "下手" if side == "b" else "上手"
     return "先手" if side == "b" else "後手"
 

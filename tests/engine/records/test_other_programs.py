@@ -4,7 +4,7 @@ import pytest
 import shogi.CSA
 
 from engine.records import START_SFEN, write_record
-from engine.records.handicaps import HANDICAP_OF_SFEN
+from engine.records.handicaps import COMMON_HANDICAPS
 from tests.engine.records.samples import random_game
 
 
@@ -25,7 +25,7 @@ def test_cshogi_reads_our_kif():
     cshogi, kif = pytest.importorskip("cshogi"), pytest.importorskip("cshogi.KIF")
     for record in games():
         # It reads no diagrams.
-        if record.start_sfen in HANDICAP_OF_SFEN:
+        if record.start_sfen in COMMON_HANDICAPS:
             theirs = kif.Parser.parse_str(write_record(record, "kif"))
             assert theirs.sfen.split()[:2] == record.start_sfen.split()[:2]
             assert tuple(map(cshogi.move_to_usi, theirs.moves)) == record.moves
