@@ -6,7 +6,8 @@ import typer
 
 from engine.cli import playing
 from engine.errors import EngineError
-from engine.players.spec import MAX_DEPTH, SHIPPED_WEIGHTS
+from engine.players.spec import MAX_DEPTH
+from engine.weights import SHIPPED
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -16,7 +17,7 @@ def command(
         list[str] | None,
         typer.Argument(
             help="Shipped weights or files. The first is the reference.",
-            show_default=" ".join(SHIPPED_WEIGHTS),
+            show_default=" ".join(SHIPPED),
         ),
     ] = None,
     depths: Annotated[int, typer.Option(min=2, max=MAX_DEPTH, help="From 1 to this.")] = 5,
@@ -39,7 +40,7 @@ def command(
 
     from engine.arena.ladder import Ladder
 
-    ladder = Ladder(weights or SHIPPED_WEIGHTS, depths, reach)
+    ladder = Ladder(weights or SHIPPED, depths, reach)
     total = games * len(ladder.meetings)
     with playing.arena_with_progress(total, workers, scheduler, out) as arena:
         result = ladder.play(arena, games, seed)
