@@ -74,7 +74,7 @@ def new_workspace() -> Workspace:
 
 @inlined
 def _fact(first: int, second: int = 0, third: int = 0, fourth: int = 0) -> int:
-    return ((np.int64(first) * 1021 + second) * 1021 + third) * 1021 + fourth
+    return ((first * 1021 + second) * 1021 + third) * 1021 + fourth
 
 
 @inlined

@@ -55,7 +55,7 @@ class Network(NamedTuple):
     def learn(self, batch: Described, rate: float) -> float:
         """One step for each position in turn. Returns the sum of their cross-entropies."""
         hidden = np.empty((MOST_MOVES + 2, HIDDEN), np.float32)
-        return _learn(self, batch, np.float32(rate), hidden, np.empty(MOST_MOVES))
+        return _learn(self, batch, rate, hidden, np.empty(MOST_MOVES))
 
     def untouched(self) -> np.ndarray:
         return self.squares == np.float32(_INITIAL_SQUARES)

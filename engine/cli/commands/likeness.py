@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 from typer import Option
 
@@ -58,7 +58,7 @@ def command(
         print(json.dumps(report))
         return
     for result in report["players"]:
-        table = Table("", Text(result["player"]), "People", box=box.SIMPLE_HEAD)
+        table = Table("", Column(Text(result["player"])), "People", box=box.SIMPLE_HEAD)
         for row in _rows(result, report["human_loss"]):
             table.add_row(*row)
         Console().print(table)

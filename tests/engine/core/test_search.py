@@ -58,7 +58,7 @@ def test_a_mate_is_found_and_its_line_mates():
     assert result.mate_in == 1
     assert Board(board.sfen(), result.pv).outcome().winner == "b"
 
-    sacrifice = Board("3sks3/9/4S4/9/9/8+B/9/9/K8 b S 1")
+    sacrifice = Board("3sks3/9/4S4/9/9/8+B/9/9/K8 b Sp 1")
     result = Searcher(MATERIAL).search(sacrifice, 6)
     assert (result.move, result.mate_in) == ("1f5b", 3)
     assert Board(sacrifice.sfen(), result.pv).outcome().winner == "b"
