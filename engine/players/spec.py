@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.errors import EngineError
-from engine.weights import SHIPPED
+from engine.weights import SHIPPED as SHIPPED_WEIGHTS
 
 # The paper's three conditions. `calibrate` set the first two to the strength of the third.
 VARIANTS = {
@@ -136,12 +136,12 @@ def _base_player(base: str) -> PlayerSpec:
         return MimicSpec()
     if base == "usi":
         return OutsideSpec()
-    if base in SHIPPED:
+    if base in SHIPPED_WEIGHTS:
         return SearchSpec(base)
     if _is_file(base):
         # Absolute, so that workers elsewhere look in the same place.
         return SearchSpec(str(Path(base).expanduser().absolute()))
-    names = ", ".join([*VARIANTS, "mimic", "usi", *SHIPPED])
+    names = ", ".join([*VARIANTS, "mimic", "usi", *SHIPPED_WEIGHTS])
     raise PlayerError(
         f"{base!r} is neither a weights file nor one of {names}; "
         "settings are written as in standard:depth=6,noise=1000"
