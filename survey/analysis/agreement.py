@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
-import pandas as pd
 
 from survey.analysis.errors import NotComputable
 from survey.analysis.language import gettext as _
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Level = Literal["nominal", "ordinal"]
 
@@ -55,7 +57,7 @@ def krippendorff_alpha(
     return Agreement(alpha, float(low), float(high), len(judged))
 
 
-def rater_agreement(ratings: pd.DataFrame, group: str | None = None) -> Agreement:
+def rater_agreement(ratings: "pd.DataFrame", group: str | None = None) -> Agreement:
     """How far a group's raters, or all of them, agree on each game's score."""
     if group is not None:
         ratings = ratings[ratings["group"] == group]

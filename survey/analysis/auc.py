@@ -55,7 +55,7 @@ def auc_by_rater(ratings: pd.DataFrame, engines: list[str]) -> dict[str, float]:
         ).reshape(-1, len(SCORES))
         for side in ([HUMAN], engines)
     )
-    both = human.any(axis=1) & engine.any(axis=1)
+    both = np.flatnonzero(human.any(axis=1) & engine.any(axis=1))
     values = (human[both] * _share_below(engine[both])).sum(axis=1) / human[both].sum(axis=1)
     return dict(zip(raters[both], values.tolist(), strict=True))
 

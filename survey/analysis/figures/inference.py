@@ -78,7 +78,7 @@ def trend_figure(
     sides = [(_("Human games"), points[is_human]), (_("Engine games"), points[~is_human])]
     for index, (label, side) in enumerate(sides):
         means = side.groupby("point")[["x", "score"]].mean()
-        marker = style.group_style(index) | {"markersize": 4.5 if len(means) < 80 else 2}
+        marker = style.group_style(index, markersize=4.5 if len(means) < 80 else 2)
         axes.plot(means["x"], means["score"], linestyle="", label=label, **marker)
         if side["x"].nunique() > 1:
             ends = np.array([side["x"].min(), side["x"].max()])

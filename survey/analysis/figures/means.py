@@ -64,7 +64,7 @@ def games_figure(results: Results) -> Figure:
     axes.hlines(rows, means.min(axis=1), means.max(axis=1), color="#a8a8a8", linewidth=1)
     for index, group in enumerate(means.columns):
         # Later markers lie underneath and are a little larger, so that equal means both show.
-        marker = style.group_style(index) | {"markersize": 4.6 + 0.8 * index, "zorder": 9 - index}
+        marker = style.group_style(index, markersize=4.6 + 0.8 * index, zorder=9 - index)
         axes.plot(means[group], rows, linestyle="", **marker)
     conditions = [results.game_conditions[game] for game in means.index]
     style.label_rows(

@@ -74,12 +74,13 @@ def new_figure(height: float, width: float = WIDTH) -> Figure:
     return Figure((width, height), layout="constrained")
 
 
-def group_style(index: int | None) -> dict[str, Any]:
+def group_style(index: int | None, **changes: Any) -> dict[str, Any]:
     """A marker for the group at `index`, or for all raters."""
     if index is None:
-        return {"color": INK, "marker": "D", "markersize": 4.5}
+        return {"color": INK, "marker": "D", "markersize": 4.5, **changes}
     index %= len(_GROUP_COLOURS)
-    return {"color": _GROUP_COLOURS[index], "marker": _GROUP_MARKERS[index], "markersize": 5.5}
+    shape = {"marker": _GROUP_MARKERS[index], "markersize": 5.5}
+    return {"color": _GROUP_COLOURS[index], **shape, **changes}
 
 
 def marker_key(label: str, **style: Any) -> Line2D:

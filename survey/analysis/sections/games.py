@@ -80,7 +80,7 @@ def timelines(results: Results) -> Iterator[Block]:
         lambda: timelines_figure(results),
     )
     means = results.ratings.groupby("game")["score"].mean()
-    rows = []
+    rows: list[parts.Cells] = []
     for game, condition in results.game_conditions.items():
         top = [
             Cell(

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import islice
 from typing import TypeVar
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from engine.records import Contestant, Record
 from survey.analysis.anonymity import STRENGTH_QUESTION, Lettering, strength_band
@@ -19,7 +19,7 @@ from survey.models import Answer, Game, Participant, Question, Rating, Study
 from survey.spreadsheets import Value
 
 Row = dict[str, Value]
-Code = TypeVar("Code", coding.FinalCode, coding.CoderCode)
+Code = TypeVar("Code", bound=coding.FinalCode | coding.CoderCode)
 
 
 class StudyTables:
@@ -36,12 +36,13 @@ class StudyTables:
 
     def ratings(self) -> Iterator[Row]:
         exclusions = selection.Exclusions(self.study)
-        rows = selection.ratings_by(self._raters).values(
-            "score", "remembered", "reason", "active_seconds", "furthest_move", "submitted_at",
-            position=F("assignment__position"),
-            game_id=F("assignment__game"),
-            **_about("assignment__participant"),
-        )  # fmt: skip
+        rows = _with_rater(
+            selection.ratings_by(self._raters),
+            "assignment__participant",
+            *("score", "remembered", "reason", "active_seconds", "furthest_move", "submitted_at"),
+            position="assignment__position",
+            game_id="assignment__game",
+        )
         for row in rows.order_by("rater_number", "position").iterator(CHUNK_ROWS):
             game, condition = self._game_names[row["game_id"]]
             yield {
@@ -92,11 +93,9 @@ class StudyTables:
             answers = answers.exclude(question__key=STRENGTH_QUESTION).exclude(
                 question__kind=Question.Kind.TEXT, participant__may_quote=False
             )
-        rows = answers.values(
-            "value", key=F("question__key"), stage=F("question__stage"), kind=F("question__kind"),
-            **_about("participant"),
-        ).order_by("rater_number", "-stage", "question__order")  # fmt: skip
-        for row in rows.iterator(CHUNK_ROWS):
+        asked = {name: f"question__{name}" for name in ("key", "stage", "kind")}
+        rows = _with_rater(answers, "participant", "value", **asked)
+        for row in rows.order_by("rater_number", "-stage", "question__order").iterator(CHUNK_ROWS):
             who = selection.rater_label(row["rater_number"])
             for answer in row["value"] if isinstance(row["value"], list) else [row["value"]]:
                 yield {**row, "participant": who, "question": row["key"], "answer": answer}
@@ -152,12 +151,10 @@ class StudyTables:
                     yield code, text
 
     def _texts(self, codes: list[Code]) -> dict[tuple[int | None, int | None], Row]:
-        reasons = Rating.objects.filter(id__in={code.rating_id for code in codes}).values(
-            "id", game_id=F("assignment__game"), **_about("assignment__participant")
-        )
-        answers = Answer.objects.filter(id__in={code.answer_id for code in codes}).values(
-            "id", key=F("question__key"), **_about("participant")
-        )
+        ratings = Rating.objects.filter(id__in={code.rating_id for code in codes})
+        reasons = _with_rater(ratings, "assignment__participant", "id", game_id="assignment__game")
+        answered = Answer.objects.filter(id__in={code.answer_id for code in codes})
+        answers = _with_rater(answered, "participant", "id", key="question__key")
         texts: dict[tuple[int | None, int | None], Row] = {}
         for row in (*reasons, *answers):
             if row["may_share"] or not self.public:
@@ -177,8 +174,9 @@ class StudyTables:
         return self._private(moment.isoformat(timespec="seconds") if moment else None)
 
 
-def _about(participant: str) -> dict[str, F]:
-    """The fields of the participant at that path."""
-    fields = {"rater_id": "id", "rater_number": "number", "group": "group__key"}
-    fields |= {"may_quote": "may_quote", "may_share": "may_share"}
-    return {name: F(f"{participant}__{field}") for name, field in fields.items()}
+def _with_rater(rows: QuerySet, participant: str, *fields: str, **renamed: str) -> QuerySet:
+    """Some fields of each row, with those of the participant at that path."""
+    theirs = {"rater_id": "id", "rater_number": "number", "group": "group__key"}
+    theirs |= {"may_quote": "may_quote", "may_share": "may_share"}
+    renamed |= {name: f"{participant}__{field}" for name, field in theirs.items()}
+    return rows.values(*fields, **{name: F(path) for name, path in renamed.items()})

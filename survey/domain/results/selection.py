@@ -86,4 +86,5 @@ def marks_in(study: Study, ratings: QuerySet[Rating]) -> Iterator[Mark]:
         game, moves, notation = games[game_id]
         cited = cited_moves(reason, moves, notation) if reason else []
         for move in sorted({*marked, *cited}):
-            yield Mark(rater_label(number), game, move, move in marked, move in cited)
+            if 1 <= move <= len(moves):  # An imported archive may hold any number.
+                yield Mark(rater_label(number), game, move, move in marked, move in cited)
