@@ -14,8 +14,6 @@ from survey.domain.games.selection import labels, rated_games
 from survey.domain.games.traits import named_players
 from survey.models import HUMAN, Condition, Game, Study
 
-# Two games that agree for this long are one game to a rater.
-DUPLICATE_MOVES = 40
 ONE_PLAYERS_SHARE = 1 / 3
 # A "person" whose moves lose this small a part of what the other people's do may be a program.
 PROGRAM_LOSS_RATIO = 0.25
@@ -111,14 +109,14 @@ def _compare(report: Report, measure: Measure) -> None:
 def _near_duplicates(games: Sequence[Impression]) -> Iterator[Finding]:
     alike = defaultdict(list)
     for seen in games:
-        alike[seen.game.start_sfen, *seen.moves[:DUPLICATE_MOVES]].append(seen.game)
-    if groups := [" = ".join(labels(same)) for same in alike.values() if len(same) > 1]:
+        for passage in seen.passages:
+            alike[passage].append(seen.game)
+    if groups := sorted({" = ".join(labels(same)) for same in alike.values() if len(same) > 1}):
         yield Finding(
             "duplicates",
             _("Some games are near duplicates, which raters will recognise."),
-            _("The same for %(moves)d moves, or for all that is shown: %(games)s.")
-            % {"moves": DUPLICATE_MOVES, "games": "; ".join(groups)},
-            (Remedy.REPLACE,),
+            _("Games with a long passage in common: %s.") % "; ".join(groups),
+            (Remedy.MATCH, Remedy.REPLACE),
         )
 
 

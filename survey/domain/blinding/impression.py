@@ -1,6 +1,7 @@
 """What a participant could notice about a game without judging a single move."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 from engine.records.record import START_SFEN
@@ -9,6 +10,9 @@ from survey.domain.games.traits import has_entering_king
 from survey.models import Game
 
 OPENING_MOVES = 12
+# So many moves in a row, beyond the reach of any book, make two games one to a rater.
+PASSAGE_MOVES = 20
+SHORT_GAME = 40
 REGULAR_ENDINGS = ("resign", "mate", "")
 
 
@@ -33,6 +37,20 @@ class Impression:
         return len(self.moves)
 
     @property
+    def short(self) -> bool:
+        return self.game.length < SHORT_GAME
+
+    @cached_property
+    def passages(self) -> frozenset[tuple[str, ...]]:
+        """Wherever they start, since two openings can transpose into one game."""
+        starts = range(PASSAGE_MOVES, self.length - PASSAGE_MOVES + 1)
+        runs = [self.moves[start : start + PASSAGE_MOVES] for start in starts]
+        return frozenset(map(tuple, [*runs, self.moves[: 2 * PASSAGE_MOVES]]))
+
+    def resembles(self, other: "Impression") -> bool:
+        return self.opening == other.opening or not self.passages.isdisjoint(other.passages)
+
+    @cached_property
     def opening(self) -> tuple[str, ...]:
         """Sorted, since the same moves in another order look like the same opening."""
         return tuple(sorted(self.moves[:OPENING_MOVES]))

@@ -18,6 +18,7 @@ from survey.models import HUMAN, Condition, Game, Study
 
 # What each difference costs, in moves of difference in length.
 MISMATCH_COSTS = {
+    "short": 100,
     "mate": 40,
     "won": 40,
     "entering_king": 40,
@@ -25,7 +26,7 @@ MISMATCH_COSTS = {
     "handicap": 200,
 }
 COST_OF_TWICE_THE_LOSS = 40
-COST_OF_A_REPEATED_OPENING = 60
+COST_OF_A_REPEAT = 60
 
 
 def match_to_humans(study: Study) -> list[Condition]:
@@ -35,18 +36,18 @@ def match_to_humans(study: Study) -> list[Condition]:
     if not humans:
         raise DomainError(_("Choose the human games first: the others are matched to them."))
     cut = current_cut(study)
-    openings = {seen.opening for seen in humans}
+    taken = list(humans)
     draws = {}
     for condition in study.conditions.exclude(key=HUMAN):
         games = condition.games.exclude(role=Game.Role.PRACTICE).defer("notation")
         candidates = [impression_of(game, study.judged_side, cut) for game in games]
         if len(candidates) > condition.planned_games:
             models = list(islice(cycle(humans), condition.planned_games))
-            chosen = closest(models, candidates, openings)
+            chosen = closest(models, candidates, taken)
             draws[condition] = [seen.game.pk for seen in chosen], len(candidates)
         else:
             chosen = rated.get(condition, [])
-        openings |= {seen.opening for seen in chosen}
+        taken += chosen
     if not draws:
         raise DomainError(
             _("No condition has spare games to choose from. Generate or upload more first.")
@@ -62,23 +63,30 @@ def match_to_humans(study: Study) -> list[Condition]:
 
 
 def closest(
-    models: Sequence[Impression], candidates: Sequence[Impression], openings: set[tuple[str, ...]]
+    models: Sequence[Impression], candidates: Sequence[Impression], taken: Sequence[Impression]
 ) -> list[Impression]:
-    """A different candidate for each model, at the least total cost, avoiding `openings`."""
+    """A candidate for each model, at the least total cost.
+
+    Candidates that resemble one another, or a game already `taken`, are avoided.
+    """
     from scipy.optimize import linear_sum_assignment
 
     # Strength counts only if known for all, or unmeasured games would look the best matches.
     measured = all(seen.game.losses is not None for seen in (*models, *candidates))
     costs = np.array([[_cost(model, seen, measured) for seen in candidates] for model in models])
-    repeats = np.array([seen.opening in openings for seen in candidates])
+    repeats = np.array([any(map(seen.resembles, taken)) for seen in candidates])
     surplus = _surplus_rows(candidates, len(models))
     while True:
-        rows = np.vstack([costs + COST_OF_A_REPEATED_OPENING * repeats, *surplus])
+        rows = np.vstack([costs + COST_OF_A_REPEAT * repeats, *surplus])
         picks = linear_sum_assignment(rows)[1][: len(models)]
-        first_with = {candidates[pick].opening: pick for pick in reversed(picks)}
-        clashes = [pick for pick in picks if first_with[candidates[pick].opening] != pick]
+        chosen = [candidates[pick] for pick in picks]
+        clashes = [
+            pick
+            for place, pick in enumerate(picks)
+            if any(map(chosen[place].resembles, chosen[:place]))
+        ]
         if repeats[clashes].all():
-            return [candidates[pick] for pick in picks]
+            return chosen
         repeats[clashes] = True
 
 

@@ -11,7 +11,7 @@ from statistics import fmean
 
 from django.utils.translation import gettext as _
 
-from survey.domain.blinding.impression import Impression
+from survey.domain.blinding.impression import SHORT_GAME, Impression
 
 # A rater who knew only this figure would sort four pairs of games in five correctly.
 TELLING_SEPARATION = 0.8
@@ -57,6 +57,14 @@ def measures() -> list[Measure]:
             _("The length of a game gives its condition away."),
             _amounts_differ(by=15),
             either,
+        ),
+        Measure(
+            "short",
+            _("Over in fewer than %d moves") % SHORT_GAME,
+            _("Very short games stand out, and one condition has more of them."),
+            _shares_differ(by=0.1),
+            (Remedy.MATCH, Remedy.REPLACE),
+            is_share=True,
         ),
         Measure(
             "mate",

@@ -45,13 +45,15 @@ def test_conditions_that_are_alike_raise_no_warning(draft):
         ("noise", lambda n: {"drag": 40}, ["drag"]),
         ("noise", lambda n: {"winner": "b"}, ["won"]),
         ("human", lambda n: {"start_sfen": HANDICAP} if n == 0 else {}, ["handicap"]),
-        ("noise", lambda n: {"moves": [f"{n}", "5i5c"] + ["1a1b"] * 98}, ["entering_king"]),
+        ("noise", lambda n: {"moves": [f"{n}", "5i5c"] + [f"{n}"] * 98}, ["entering_king"]),
         ("noise", lambda n: {"moves": ONE_OPENING + [f"{n}"] * 88}, ["repeated_opening"]),
         (
             "human",
             lambda n: {"moves": ["7g7f"] * LENGTHS[n]} if n < 2 else {},
             ["repeated_opening", "duplicates"],
         ),
+        ("noise", lambda n: {"moves": [f"{n}"] * (50 + n) + ["1a1b"] * 40}, ["duplicates"]),
+        ("noise", lambda n: {"length": 30} if n == 0 else {}, ["short"]),
         ("noise", lambda n: {"losses": [200, 120] * 100}, ["loss"]),
         ("noise", lambda n: {"losses": [120, 200] * 100}, []),
         ("noise", lambda n: {"losses": None}, ["unmeasured"]),
@@ -80,7 +82,7 @@ def test_a_warning_names_the_condition_and_the_figures(draft):
 def test_an_opening_that_comes_back_in_every_engine_condition_is_found(draft):
     fill(draft, "human")
     for key in ("noise", "proposed"):
-        fill(draft, key, planted=lambda n, key=key: {"moves": [f"{n}"] * 12 + [key] * 88})
+        fill(draft, key, planted=lambda n, key=key: {"moves": [f"{n}"] * 12 + [f"{key}{n}"] * 88})
     assert findings(draft) == ["repeated_opening"]
 
 
