@@ -1,0 +1,117 @@
+import dataclasses
+import json
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+from typer.testing import CliRunner
+
+from engine.arena.likeness import bootstrap, judge
+from engine.arena.likeness.figures import Positions
+from engine.arena.likeness.report import measure_likeness
+from engine.arena.likeness.settings import LikenessError, LikenessSettings
+from engine.arena.likeness.traits import TRAITS, traits_of
+from engine.arena.likeness.trials import choose_positions
+from engine.arena.loss import BLUNDER, move_losses
+from engine.arena.runner import open_arena
+from engine.arena.selfplay import selfplay
+from engine.cli import build_app
+from engine.learning.examples import EXAMPLE
+from engine.learning.split import split_of
+from engine.players import parse_player
+from engine.records import Contestant, Record, write_record
+
+QUICK = LikenessSettings(people="all", positions=120, games=8, depth=1)
+
+
+def test_giving_a_bishop_away_is_a_blunder():
+    losses = move_losses(Record(("7g7f", "3c3d", "8h4d", "2b4d")), depth=2)
+    assert [loss >= BLUNDER for loss in losses] == [False, False, True, False]
+
+
+def test_a_player_is_just_like_people_who_are_that_player():
+    itself, other = parse_player("r800:depth=1"), parse_player("standard:depth=1,noise=2000")
+    with open_arena(workers=1) as arena:
+        games = [
+            dataclasses.replace(game, black=Contestant(f"b{index}"), white=Contestant(f"w{index}"))
+            for index, game in enumerate(selfplay(arena, itself, 8, seed=5))
+        ]
+        report = measure_likeness(arena, [itself, other], games, QUICK)
+    same, noisy = json.loads(json.dumps(report, allow_nan=False))["players"]
+    assert same["matched"]["phases"]["all"]["value"] == 1
+    assert same["loss"] == report["human_loss"]
+    assert noisy["matched"]["bands"]["unrated"]["high"] < 0.5
+    assert noisy["loss"]["all"]["mean"]["low"] > same["loss"]["all"]["mean"]["high"]
+    assert noisy["judge"]["auc"]["value"] > 0.9 > same["judge"]["auc"]["value"]
+    assert same["rating"] == {"missing": "narrow"}
+
+
+def test_only_unseen_people_are_measured(habitual_games):
+    settings = LikenessSettings(positions=10_000)
+    names = [player.name for game in habitual_games for player in (game.black, game.white)]
+    unseen = {name for name in names if split_of(name) != "train"}
+    assert len(set(choose_positions(habitual_games, settings).rows["player"])) == len(unseen)
+    assert {side.group for side in judge.human_sides(habitual_games, settings)} == unseen
+
+
+def test_games_against_a_program_never_reach_the_judge(habitual_games):
+    games = [dataclasses.replace(game, white=Contestant("Bot")) for game in habitual_games]
+    assert judge.human_sides(games, QUICK) == []
+    assert all(board.turn == 0 for board, _, _ in choose_positions(games, QUICK))
+
+
+def test_too_few_positions_say_what_to_do(habitual_games):
+    with pytest.raises(LikenessError, match=r"only 0 positions.*Add even games"):
+        choose_positions(habitual_games, LikenessSettings(rating=(100, 200)))
+
+
+@pytest.mark.parametrize(("player_loss", "rating"), [(270, 1300), (900, 600)])
+def test_the_equivalent_rating_allows_for_harder_positions(player_loss, rating):
+    generator, rows = np.random.default_rng(1), np.zeros(4000, EXAMPLE)
+    rows["rating"], rows["player"] = generator.integers(600, 2400, 4000), np.arange(4000) // 10
+    difficulty = rows["rating"] * 0.3
+    people = difficulty + 400 - rows["rating"] * 0.1 + generator.normal(0, 100, 4000)
+    found = Positions(rows).equivalent_rating(difficulty + player_loss, people)
+    assert found["low"] <= rating <= found["high"] < found["low"] + 150
+    flat = Positions(rows).equivalent_rating(
+        difficulty, difficulty + generator.normal(0, 100, 4000)
+    )
+    assert flat == {"missing": "no_trend"}
+
+
+def test_intervals_widen_when_a_persons_moves_are_alike():
+    values = np.repeat(np.random.default_rng(1).normal(size=40), 25)
+    by_person = bootstrap.mean(np.arange(1000) // 25, values)
+    assert by_person["high"] - by_person["low"] == pytest.approx(
+        3.92 * values.std() / 40**0.5, rel=0.15
+    )
+
+
+def test_the_judge_finds_a_planted_trait_and_nothing_in_noise():
+    people, played = ([judge.Side((), 0, str(n)) for n in range(150)] for _ in range(2))
+    traits = np.random.default_rng(1).normal(size=(300, len(TRAITS)))
+    chance = judge.verdict(people, played, traits)["auc"]
+    assert chance["low"] < 0.5 < chance["high"]
+
+    traits[150:, TRAITS.index("drops")] += 2
+    found = judge.verdict(people, played, traits)
+    oracle = roc_auc_score(np.arange(300) >= 150, traits[:, TRAITS.index("drops")])
+    assert found["giveaways"][0]["trait"] == "drops"
+    assert found["giveaways"][0]["auc"] == pytest.approx(oracle)
+    assert found["families"]["style"]["low"] > 0.8 > found["families"]["tactics"]["high"]
+
+
+def test_traits_describe_one_sides_moves():
+    moves = ("2h3h", "5a5b", "3h2h", "5b5a") * 10
+    rook, king = (dict(zip(TRAITS, traits_of((moves, side)), strict=True)) for side in (0, 1))
+    assert (rook["rook_and_bishop_moves"], rook["king_moves"], rook["moves_back"]) == (1, 0, 1)
+    assert (king["king_moves"], king["retreats"], king["drops"]) == (1, 0.5, 0)
+
+
+def test_the_command_prints_a_table(habitual_games, tmp_path):
+    games = tmp_path / "games.csa"
+    games.write_text("/\n".join(write_record(game, "csa") for game in habitual_games), "utf-8")
+    options = "--player r800:depth=1 --positions 30 --games 0 --depth 1 --workers 1"
+    result = CliRunner().invoke(build_app("likeness"), ["likeness", str(games), *options.split()])
+    assert "Moves matched, 1200-1499" in result.stdout
+    assert "30 positions of" in result.stdout
