@@ -101,6 +101,8 @@ def _load(language: str) -> _Vocabulary:
         # Longest first, since the first alternative that matches is the one taken.
         listed = sorted(filter(None, re.split(r", |,?\n", patterns)), key=len, reverse=True)
         either = "|".join(listed)
+        for usual, other in (pair.split("=") for pair in source["spellings"].split()):
+            either = either.replace(usual, f"(?:{usual}|{other})")
         for short, full in source["shorthand"].items():
             either = either.replace(short, full)
         either = re.sub(r"<([a-z_]+)>", lambda name: expand(source["parts"][name[1]]), either)

@@ -46,6 +46,7 @@ def test_no_reason_of_the_test_set_is_a_bundled_example():
         ("飛車をうっかり", "mistake", "うっかり"),
         ("飛車をウッカリ", "mistake", "ウッカリ"),
         ("ここでﾎﾟｶ", "mistake", "ﾎﾟｶ"),
+        ("きんちょうしてる", "emotion", "きんちょう"),
         ("水平線効果だ", "computer_move", "水平線"),
         ("ＡＩっぽい", "computer_move", "ＡＩっぽい"),
         ("形作りをした", "ending", "形作り"),
