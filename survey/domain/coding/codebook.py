@@ -9,10 +9,10 @@ from survey.coding.codebook import DEFAULT_CODEBOOK
 from survey.domain import log
 from survey.domain.coding.texts import Kind
 from survey.domain.errors import DomainError
-from survey.models import Category, Study
+from survey.models import Category, LogEntry, Study
 
 _SCOPE_OF = {"reason": Category.Scope.REASONS, "answer": Category.Scope.ANSWERS}
-_CHANGED = "codebook_changed"
+_CHANGED = LogEntry.Action.CODEBOOK_CHANGED
 
 
 class Codebook:

@@ -48,4 +48,5 @@ def show_suggestions(study: Study, shown: bool, user: log.Actor) -> None:
     if study.show_suggestions != shown:
         study.show_suggestions = shown
         study.save(update_fields=["show_suggestions"])
-        log.record(study, user, "suggestions_shown" if shown else "suggestions_hidden")
+        action = LogEntry.Action.SUGGESTIONS_SHOWN if shown else LogEntry.Action.SUGGESTIONS_HIDDEN
+        log.record(study, user, action)

@@ -67,17 +67,19 @@ class CodingSummary:
         return " ".join([counts, *([seen[self.suggestions]] if self.coders else []), origin])
 
 
-def final_codes(study: Study) -> Iterator[FinalCode]:
+def final_codes(study: Study, remember: bool = True) -> Iterator[FinalCode]:
     """A row for each category of each text: the owner's, else the coders', else the program's.
 
-    Reasons come first, by their rating's id, and then answers by theirs.
+    Reasons come first, by their rating's id, and then answers by theirs. Without `remember`, no
+    suggestion is kept for the next call, so memory does not grow with the study.
     """
     codebook = Codebook(study)
     suggester = StudySuggester(codebook, judgements(study, codebook, coded_only=True))
     for judgement in judgements(study, codebook):
         text, state = judgement.text, judgement.state
         status: Status = "confirmed" if state == "disputed" else state
-        for key in suggester.categories(text) if state == "suggested" else judgement.decided:
+        keys = suggester.categories(text, remember) if state == "suggested" else judgement.decided
+        for key in keys:
             yield FinalCode(text.rating_id, text.answer_id, key, status)
 
 

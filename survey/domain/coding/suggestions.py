@@ -39,9 +39,9 @@ class StudySuggester:
             best.setdefault(key, replace(suggestion, category=key))
         return list(best.values())
 
-    def categories(self, text: Text) -> tuple[str, ...]:
+    def categories(self, text: Text, remember: bool = True) -> tuple[str, ...]:
         """The keys alone, which are small enough to remember for a whole study."""
-        keys = _suggested_keys(*self._prepared(text.kind), text.body)
+        keys = _suggested_keys(*self._prepared(text.kind), text.body, remember)
         return tuple(dict.fromkeys(map(self._codebook.successor, keys)))
 
     def _prepare(self, kind: Kind) -> tuple[Suggester, tuple[str, ...]]:
@@ -74,11 +74,13 @@ def _trained(examples: tuple[Example, ...]) -> Suggester:
 _remembered: WeakKeyDictionary[Suggester, dict[int, tuple[str, ...]]] = WeakKeyDictionary()
 
 
-def _suggested_keys(suggester: Suggester, keys: tuple[str, ...], body: str) -> tuple[str, ...]:
+def _suggested_keys(
+    suggester: Suggester, keys: tuple[str, ...], body: str, remember: bool
+) -> tuple[str, ...]:
     known, question = _remembered.setdefault(suggester, {}), hash((keys, body))
     if question in known:
         return known[question]
     answer = tuple(suggestion.category for suggestion in suggester.suggest(body, keys))
-    if len(known) < _MOST_REMEMBERED:
+    if remember and len(known) < _MOST_REMEMBERED:
         known[question] = answer
     return answer

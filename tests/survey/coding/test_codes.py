@@ -72,7 +72,10 @@ def test_batches_lose_no_text_and_keep_the_order(study, write, coders, monkeypat
     answer = write("Horizon effect", question="comments")
     reasons = [write("Hung the rook") for _ in range(5)]
     code(coders[0], reasons[2], ["mistake"], True)
-    assert [(found.rating_id, found.answer_id, found.status) for found in final_codes(study)] == [
+    assert [
+        (found.rating_id, found.answer_id, found.status)
+        for found in final_codes(study, remember=False)
+    ] == [
         *((each.id, None, "confirmed" if each is reasons[2] else "suggested") for each in reasons),
         (None, answer.id, "suggested"),
     ]
