@@ -50,8 +50,8 @@ def enter(spec: PlayerSpec) -> Entrant:
 def play_game(plan: Plan) -> Record:
     board = Board(moves=plan.opening)
     with (
-        open_player(plan.black.spec, derive_seed(plan.seed, "b")) as black,
-        open_player(plan.white.spec, derive_seed(plan.seed, "w")) as white,
+        open_player(plan.black.spec, derive_seed(plan.seed, "b"), varied=True) as black,
+        open_player(plan.white.spec, derive_seed(plan.seed, "w"), varied=True) as white,
     ):
         for entrant, player in ((plan.black, black), (plan.white, white)):
             if player.provenance != entrant.provenance:

@@ -11,6 +11,11 @@ from engine.players.seeds import whole_depth
 from engine.players.spec import MAX_DEPTH, MimicSpec, OutsideSpec, PlayerSpec, SearchSpec
 from engine.weights import load_weights
 
+# Different openings often transpose. Without a little noise after the book, a quarter of 100
+# `depth-only` games became copies of another.
+VARIETY_NOISE = 25
+VARIETY_PLIES = 40
+
 
 class Player(Protocol):
     # What identifies the player beyond its settings, as headers of a record.
@@ -23,18 +28,22 @@ class Player(Protocol):
 class SearchPlayer:
     """Alpha-beta search with learned weights: each of the paper's variants is one of these."""
 
-    def __init__(self, spec: SearchSpec, seed: int) -> None:
+    def __init__(self, spec: SearchSpec, seed: int, varied: bool = False) -> None:
         weights = load_weights(spec.weights)
         self.spec = spec
         self.seed = seed
         self.searcher = Searcher(weights.evaluation, noise=spec.noise, seed=seed)
+        self._early_searcher = self.searcher
+        if varied and spec.noise < VARIETY_NOISE:
+            self._early_searcher = Searcher(weights.evaluation, noise=VARIETY_NOISE, seed=seed)
         self.provenance = {"WEIGHTS_SHA256": weights.sha256}
 
     def depth_for(self, board: Board) -> int:
         return whole_depth(self.spec.depth or MAX_DEPTH, self.seed, board.sfen())
 
     def choose(self, board: Board) -> SearchResult:
-        return self.searcher.search(
+        searcher = self._early_searcher if board.ply < VARIETY_PLIES else self.searcher
+        return searcher.search(
             board, self.depth_for(board), nodes=self.spec.nodes, seconds=self.spec.seconds
         )
 
@@ -51,12 +60,15 @@ class MimicPlayer:
 
 
 @contextmanager
-def open_player(spec: PlayerSpec, seed: int = 0) -> Iterator[Player]:
-    """A player with a fresh memory. The seed fixes its noise and every other choice it makes."""
+def open_player(spec: PlayerSpec, seed: int = 0, varied: bool = False) -> Iterator[Player]:
+    """A player with a fresh memory. The seed fixes its noise and every other choice it makes.
+
+    `varied` is for playing many games, which must differ from each other.
+    """
     if isinstance(spec, OutsideSpec):
         with closing(OutsidePlayer(spec, seed)) as player:
             yield player
     elif isinstance(spec, MimicSpec):
         yield MimicPlayer(spec, seed)
     else:
-        yield SearchPlayer(spec, seed)
+        yield SearchPlayer(spec, seed, varied)

@@ -108,3 +108,11 @@ def test_the_rules_end_a_game(sfen, black, white, outcome, plies):
 def test_the_second_referee_objects_to_a_wrong_game(record, cause):
     with pytest.raises(RefereeError, match=cause):
         confirm(record)
+
+
+def test_players_without_noise_part_ways_after_the_same_opening():
+    player = enter(parse_player("standard:depth=1"))
+    plans = itertools.islice(match_plans(player, player, 1, Conventions()), 2)
+    first, second = map(play_game, plans)
+    assert first.moves[:10] == second.moves[:10]
+    assert Board(moves=first.moves[:40]).key != Board(moves=second.moves[:40]).key
