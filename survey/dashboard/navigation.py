@@ -1,6 +1,6 @@
 """The tabs of a study, in the order in which the work is done."""
 
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
@@ -51,18 +51,11 @@ SUBTABS = {
 }
 
 
-def tab_urls(study: Study) -> dict[str, str]:
-    urls = {}
-    for _title, tabs in SECTIONS:
-        for name, _label in tabs:
-            try:
-                urls[name] = reverse(f"dashboard:{name}", args=[study.slug])
-            except NoReverseMatch:
-                continue
-    return urls
-
-
 def current_tab_url(study: Study, path: str) -> str:
     """The tab that a page lies under."""
-    urls = tab_urls(study)
-    return max(filter(path.startswith, urls.values()), key=len, default=urls["study"])
+    urls = [tab_url(study, name) for _title, tabs in SECTIONS for name, _label in tabs]
+    return max(filter(path.startswith, urls), key=len, default=urls[0])
+
+
+def tab_url(study: Study, name: str) -> str:
+    return reverse(f"dashboard:{name}", args=[study.slug])

@@ -6,10 +6,9 @@ from typing import Any
 from django import template
 from django.conf import settings
 from django.core.paginator import Page
-from django.urls import reverse
 from django.utils.html import format_html
 
-from survey.dashboard.navigation import SECTIONS, SUBTABS, current_tab_url, tab_urls
+from survey.dashboard.navigation import SECTIONS, SUBTABS, current_tab_url, tab_url
 from survey.domain.wording import in_language
 from survey.models import Study
 
@@ -20,17 +19,15 @@ register.filter("current_tab_url", current_tab_url)
 
 @register.inclusion_tag("dashboard/_navigation.html")
 def study_navigation(study: Study, path: str) -> dict[str, Any]:
-    urls = tab_urls(study)
     sections = [
-        (title, [(label, urls[name]) for name, label in tabs if name in urls])
-        for title, tabs in SECTIONS
+        (title, [(label, tab_url(study, name)) for name, label in tabs]) for title, tabs in SECTIONS
     ]
     return {"sections": sections, "current": current_tab_url(study, path)}
 
 
 @register.inclusion_tag("dashboard/_subtabs.html")
 def subtabs(study: Study, path: str, tab: str) -> dict[str, Any]:
-    urls = [reverse(f"dashboard:{name}", args=[study.slug]) for name, _label in SUBTABS[tab]]
+    urls = [tab_url(study, name) for name, _label in SUBTABS[tab]]
     return {
         "tabs": [(label, url) for (_name, label), url in zip(SUBTABS[tab], urls, strict=True)],
         "current": max(filter(path.startswith, urls), key=len, default=""),
