@@ -101,7 +101,7 @@ class StudyTables:
                 yield {**row, "participant": who, "question": row["key"], "answer": answer}
 
     def codes(self) -> Iterator[Row]:
-        for code, text in self._with_texts(coding.final_codes(self.study)):
+        for code, text in self._with_texts(coding.final_codes(self.study, remember=False)):
             yield {**text, "category": code.category, "status": code.status}
 
     def codings(self) -> Iterator[Row]:
