@@ -6,7 +6,8 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
-from engine.players.spec import SHIPPED_WEIGHTS, VARIANTS, PlayerError, parse_player, with_setting
+from engine.players import VARIANTS, PlayerError, parse_player, with_setting
+from engine.weights import SHIPPED
 from survey.domain.errors import DomainError
 from survey.domain.games.training import trained_weights, weights_path
 
@@ -44,7 +45,7 @@ def offered_players(researcher: User) -> dict[str, list[Offer]]:
     offers = {
         _("The paper's variants"): [Offer(name, name, name) for name in VARIANTS],
         _("A model of a person"): [Offer("mimic", "mimic", "mimic")],
-        _("Shipped weights"): [Offer(name, name, name) for name in SHIPPED_WEIGHTS],
+        _("Shipped weights"): [Offer(name, name, name) for name in SHIPPED],
         _("Weights that you trained"): [
             Offer(f"trained:{job.pk}", job.subject, str(weights_path(job)), trained_here=True)
             for job in trained_weights(researcher)
