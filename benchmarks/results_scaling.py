@@ -6,9 +6,11 @@ distinct, so that nothing remembered about one text helps with another. Times ar
 
 import os
 import re
+import sys
 import tempfile
 import time
-import tracemalloc
+
+import psutil
 
 RATERS = (200, 2000)
 MEGABYTE = 2**20
@@ -44,23 +46,23 @@ def view_results(client, study):
 
 
 def export(client, study):
-    """Every CSV file and game, as one streamed zip."""
+    """Every CSV file and game as one zip, with memory read each time that a piece is sent."""
+    process, objects_before = psutil.Process(), sys.getallocatedblocks()
+    start = time.process_time()
     response = client.get(f"/dashboard/studies/{study.slug}/exports/data.zip")
-    assert sum(map(len, response.streaming_content)) > 1000
+    samples = [(process.memory_info().rss, sys.getallocatedblocks()) for _chunk in response]
+    resident, objects = map(max, zip(*samples, strict=True))
+    return {
+        "Export, s": time.process_time() - start,
+        "Export, the process's peak memory, MB": resident / MEGABYTE,
+        "Export, thousands of objects held": (objects - objects_before) / 1000,
+    }
 
 
 def cpu_seconds(task, *arguments):
     start = time.process_time()
     task(*arguments)
     return time.process_time() - start
-
-
-def peak_megabytes(task, *arguments):
-    tracemalloc.start()
-    task(*arguments)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / MEGABYTE
 
 
 def measure():
@@ -79,14 +81,14 @@ def measure():
     studies = [fill(owner, f"raters-{raters}", raters) for raters in RATERS]
     print("| Ratings | " + " | ".join(f"{raters * 20:,}" for raters in RATERS) + " | Ratio |")
     print("|---|---|---|---|")
-    for name, meter, task in (
-        ("Export, s", cpu_seconds, export),
-        ("Results page, first view, s", cpu_seconds, view_results),
-        ("Results page, later views, s", cpu_seconds, view_results),
-        ("Export's peak memory, MB", peak_megabytes, export),
-    ):
-        small, large = (meter(task, client, study) for study in studies)
-        print(f"| {name} | {small:.1f} | {large:.1f} | {large / small:.1f} |", flush=True)
+    # Exports come first, before the pages have enlarged the process or cached any suggestion.
+    small, large = figures = [export(client, study) for study in studies]
+    for study, measured in zip(studies, figures, strict=True):
+        for view in ("first view", "later views"):
+            measured[f"Results page, {view}, s"] = cpu_seconds(view_results, client, study)
+    for name in small:
+        ratio = large[name] / small[name]
+        print(f"| {name} | {small[name]:.1f} | {large[name]:.1f} | {ratio:.1f} |")
 
 
 def main():

@@ -56,7 +56,7 @@ def shares_figure(
     panels[0].set_xlim(0, min(panels[0].get_xlim()[1] * 1.12, 1.15))
     keys = [
         Patch(color=style.MUTED, label=_("Confirmed by a person")),
-        Patch(facecolor="white", edgecolor=style.MUTED, hatch="/////", label=_("Only suggested")),
+        Patch(facecolor="white", edgecolor=style.MUTED, hatch="/////", label=_("Suggested only")),
     ]
     figure.legend(handles=keys, loc="outside lower right", ncols=2)
     return figure

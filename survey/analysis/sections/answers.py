@@ -98,7 +98,7 @@ def _legend(results: Results) -> Iterator[Text]:
 def _context(before: bool, status: str) -> str:
     stage = _("Before") if before else _("After")
     return (
-        f"{stage} · {_('Only suggested') if status == 'suggested' else _('Confirmed by a person')}"
+        f"{stage} · {_('Suggested only') if status == 'suggested' else _('Confirmed by a person')}"
     )
 
 

@@ -45,6 +45,8 @@ def game_results(request: HttpRequest, study: Study, number: int) -> HttpRespons
     context = {
         "study": study,
         "game": game,
+        "previous": games_of(study).filter(number__lt=number).last(),
+        "next": games_of(study).filter(number__gt=number).first(),
         "tabs": tabs(study, "games"),
         "payload": viewer_payload(game),
         "means": [

@@ -34,8 +34,8 @@ def _variance(label: Any) -> forms.FloatField:
 class PlanForm(forms.Form):
     games = forms.IntegerField(label=_("Games in each condition"), min_value=2, max_value=500)
     subset = forms.IntegerField(
-        label=_("Of those, games for each rater"),
-        help_text=_("Empty for all of them."),
+        label=_("Games for each rater"),
+        help_text=_("From each condition. Empty for all."),
         min_value=1,
         required=False,
     )
@@ -66,7 +66,7 @@ class PlanForm(forms.Form):
         super().__init__(planned | given)
         self.group_fields = list(groups)
         for name, group in groups.items():
-            label = in_language(group.label) or group.key
+            label = _("Raters: %(group)s") % {"group": in_language(group.label) or group.key}
             self.fields[name] = forms.IntegerField(label=label, min_value=0, max_value=2000)
         pilots = owner.studies.filter(simulated=False).exclude(state=Study.State.DRAFT)
         self.fields["pilot"].queryset = pilots.order_by("name")  # type: ignore[attr-defined]

@@ -133,6 +133,7 @@ def test_an_empty_study_offers_the_preview_and_one_rating_breaks_nothing(study, 
     pages = ("results", "results_tests", "results_games", "results_answers")
     assert all("Preview with simulated raters" in visit(name) for name in pages)
     assert "No rater has marked" in visit("results_game", 1)
+    assert 'href="../g02/" rel="next"' in visit("results_game", 1)
     add_rater(study, "amateur", "", games=1)
     shown = "".join(map(visit, pages))
     assert "This needs at least two raters" in shown
