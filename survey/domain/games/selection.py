@@ -20,6 +20,7 @@ from survey.models import HUMAN, Condition, Game, Job, Study
 
 MOST_RATED = 500
 BULK_ROWS = 500
+BUNDLED_HUMANS = "fixtures/human.csa"
 
 
 def rated_games(study: Study) -> QuerySet[Game]:
@@ -89,7 +90,7 @@ def replace_rated(locked: Study, condition: Condition, ids: Sequence[int]) -> li
     rated_games(locked).filter(condition=condition).update(role=Game.Role.POOL)
     chosen = locked.games.filter(pk__in=ids)
     chosen.update(role=Game.Role.RATED, condition=condition)
-    apply_cut(locked)
+    _selection_changed(locked)
     return list(chosen)
 
 
@@ -101,7 +102,7 @@ def fill_plan(condition: Condition, games: QuerySet[Game]) -> None:
     if taken := list(spare[: lacking(condition)]):
         locked.games.filter(pk__in=[game.pk for game in taken]).update(role=Game.Role.RATED)
         provenance.note(locked, "fill", condition=condition.key, games=labels(taken))
-        apply_cut(locked)
+        _selection_changed(locked)
 
 
 @transaction.atomic
@@ -116,7 +117,7 @@ def rate(study: Study, games: QuerySet[Game]) -> int:
         if chosen := labels(games.filter(condition=condition)):
             provenance.note(locked, "choose", role="rated", condition=condition.key, games=chosen)
     count = games.update(role=Game.Role.RATED)
-    apply_cut(locked)
+    _selection_changed(locked)
     return count
 
 
@@ -129,7 +130,7 @@ def make_practice(study: Study, games: QuerySet[Game]) -> Game:
     locked.games.filter(role=Game.Role.PRACTICE).update(role=Game.Role.POOL)
     locked.games.filter(pk=chosen[0].pk).update(role=Game.Role.PRACTICE)
     provenance.note(locked, "choose", role="practice", games=labels(chosen))
-    apply_cut(locked)
+    _selection_changed(locked)
     return chosen[0]
 
 
@@ -141,7 +142,7 @@ def return_to_pool(study: Study, games: QuerySet[Game]) -> int:
     if dropped:
         games.update(role=Game.Role.POOL)
         provenance.note(locked, "drop", games=dropped)
-        apply_cut(locked)
+        _selection_changed(locked)
     return len(dropped)
 
 
@@ -168,6 +169,13 @@ def delete(study: Study, games: QuerySet[Game]) -> int:
 
 def labels(games: Sequence[Game] | QuerySet[Game]) -> list[str]:
     return [game.label for game in games]
+
+
+def _selection_changed(locked: Study) -> None:
+    apply_cut(locked)
+    # A clone of the demo is a demonstration only while it rates one of the historical games.
+    locked.demo_humans = rated_games(locked).filter(source__startswith=BUNDLED_HUMANS).exists()
+    locked.save(update_fields=["demo_humans"])
 
 
 def _in_turns(study: Study, games: QuerySet[Game]) -> Iterator[QuerySet[Game]]:

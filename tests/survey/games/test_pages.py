@@ -41,7 +41,7 @@ def listed(html):
     [
         ("games/", "No games yet"),
         ("games/jobs/", "No jobs yet"),
-        ("games/train/", "Uploaded games to learn from: 0"),
+        ("games/train/", "no uploaded games to learn from"),
         ("blinding/", "Nothing to compare yet"),
     ],
 )

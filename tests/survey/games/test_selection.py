@@ -1,9 +1,11 @@
 import pytest
 
+from survey.domain.demo import make_demo
 from survey.domain.errors import ConflictError, DomainError
 from survey.domain.games import provenance, selection
 from survey.domain.games.cutting import Cut, cut_games
 from survey.domain.games.filters import NONE, GameFilter
+from survey.domain.studies import clone_study
 from tests.survey.games.making import add, rated
 
 PASSES = {"black_rating": 1200, "white_rating": 1499, "book_moves": 6, "length": 60}
@@ -86,6 +88,21 @@ def test_a_generated_game_cannot_be_moved_among_the_human_ones(draft):
     add(draft, "noise", generated=True)
     with pytest.raises(DomainError, match="cannot be a human game"):
         selection.move(draft, draft.games.all(), draft.conditions.get(key="human"))
+
+
+def test_a_clone_of_the_demo_is_marked_for_as_long_as_it_rates_a_historical_game(researcher):
+    clone = clone_study(make_demo(researcher), "mine", "Mine", researcher)
+
+    def marked_after(change, games):
+        change(clone, games)
+        clone.refresh_from_db()
+        return clone.demo_humans
+
+    humans = selection.human_games(clone)
+    one = humans.filter(pk=humans.first().pk)
+    assert marked_after(selection.return_to_pool, one)
+    assert not marked_after(selection.return_to_pool, humans)
+    assert marked_after(selection.rate, one)
 
 
 def test_there_is_one_practice_game(draft):
