@@ -23,7 +23,7 @@ class LoginView(views.LoginView):
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         # As the form will read it, so that another spelling of a name earns no more attempts.
         field = AuthenticationForm.base_fields["username"]
-        name = field.to_python(request.POST.get("username", ""))
+        name = field.to_python(request.POST.get("username")) or ""
         # Counted before the password is checked, so that guesses sent all at once count too.
         if not (ONE_ACCOUNT.allow(request, name) and ANY_ACCOUNT.allow(request)):
             return error_page(

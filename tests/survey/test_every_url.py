@@ -96,8 +96,9 @@ def test_no_researchers_page_opens_without_a_login(private_routes, alice, with_a
     client = Client(headers={"authorization": f"Bearer {alice.token}"} if with_a_token else {})
     before = snapshot()
     for request, reply in walk(client, private_routes):
-        path = request.split()[1]
-        assert reply.get("Location") == f"/login/?next={quote(path)}", request
+        # A view may turn down a method that it never takes before it asks who is there.
+        if reply.status_code != 405:
+            assert reply.get("Location") == f"/login/?next={quote(request.split()[1])}", request
         assert reply.content == b"", request
     assert snapshot() == before
 
