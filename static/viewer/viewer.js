@@ -200,7 +200,7 @@ class ShogiViewer extends HTMLElement {
     const number = current ? this.#words.move.replace("{number}", current) : "";
     const status = `${number} ${names[current]}`.trim();
     this.classList.toggle("trying", this.#trying);
-    this.#part("status-number").textContent = number;
+    this.#part("status-number").textContent = number || (this.#line ? "" : "0");
     this.#part("status-name").textContent = names[current];
     this.#part("status-total").textContent = this.#line ? "" : `/ ${last}`;
     this.#part("trouble").hidden = !this.#line?.failed;
