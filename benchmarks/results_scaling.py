@@ -6,7 +6,6 @@ distinct, so that nothing remembered about one text helps with another. Times ar
 
 import os
 import re
-import sys
 import tempfile
 import time
 
@@ -47,15 +46,13 @@ def view_results(client, study):
 
 def export(client, study):
     """Every CSV file and game as one zip, with memory read each time that a piece is sent."""
-    process, objects_before = psutil.Process(), sys.getallocatedblocks()
+    process = psutil.Process()
     start = time.process_time()
     response = client.get(f"/dashboard/studies/{study.slug}/exports/data.zip")
-    samples = [(process.memory_info().rss, sys.getallocatedblocks()) for _chunk in response]
-    resident, objects = map(max, zip(*samples, strict=True))
+    resident = max(process.memory_info().rss for _chunk in response)
     return {
         "Export, s": time.process_time() - start,
         "Export, the process's peak memory, MB": resident / MEGABYTE,
-        "Export, thousands of objects held": (objects - objects_before) / 1000,
     }
 
 
