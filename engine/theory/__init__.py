@@ -1,0 +1,1 @@
+"""Solvers for two-player zero-sum games, as matrices and as trees."""

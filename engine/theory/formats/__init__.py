@@ -1,0 +1,1 @@
+"""The files that games and strategies come in."""

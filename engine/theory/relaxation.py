@@ -1,0 +1,143 @@
+"""An upper bound on what the strategies in a box can guarantee.
+
+The sequence form lets a player act differently at each history of a set. Forgetting adds, for each
+sequence, `plan[sequence] = plan[before] * strategy[move]`. Within a box of strategies, McCormick's
+four inequalities enclose that product, with an error that falls as the square of the box's width.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import linprog
+
+from engine.theory.matrix import PRECISE, Floats
+from engine.theory.opponents import Opponent
+from engine.theory.sequences import Player, SequenceForm
+
+# Narrower boxes are below the precision of the linear programmes.
+NARROWEST = 1e-9
+
+
+@dataclass(frozen=True, slots=True)
+class Box:
+    """The least and the greatest probability of each move."""
+
+    low: Floats
+    high: Floats
+
+    def tightened(self, player: Player) -> "Box":
+        """Without the values that a sum of 1 rules out, so that every value left is possible."""
+        low = np.maximum(self.low, 1 - (player.set_totals(self.high) - self.high))
+        high = np.minimum(self.high, 1 - (player.set_totals(self.low) - self.low))
+        return Box(np.minimum(low, high), np.maximum(low, high))
+
+    def split(self, move: int, near: float) -> tuple["Box", "Box"]:
+        margin = (self.high[move] - self.low[move]) / 4
+        low, high = self.low.copy(), self.high.copy()
+        low[move] = high[move] = np.clip(near, low[move] + margin, high[move] - margin)
+        return Box(self.low, high), Box(low, self.high)
+
+
+@dataclass(frozen=True, slots=True)
+class Relaxed:
+    bound: float
+    # A real strategy near the relaxed optimum.
+    strategy: Floats
+    # The move whose range does most to loosen the bound, if any does.
+    loosest: int | None
+
+
+class Relaxation:
+    """The programme's variables are the plan, the opponent's `worth`, and the strategy."""
+
+    def __init__(self, game: SequenceForm, opponent: Opponent) -> None:
+        self._player = player = game.first
+        self._opponent, self._reach = opponent, game.reach
+        forgetful = [
+            sequence
+            for history in player.histories
+            if history.infoset in player.forgetful_sets
+            for sequence in history.after
+        ]
+        paths = [player.steps(sequence) for sequence in forgetful]
+        # The moves on the way count too: narrowing them narrows `plan[before]`.
+        products = sorted({step for path in paths for step in path})
+        self._sequences = np.array(products, int)
+        self._moves = np.array(player.last_move)[self._sequences]
+        self._befores = np.array(
+            [player.histories[player.last_history[each]].before for each in products], int
+        )
+        self._forgetful = np.searchsorted(self._sequences, forgetful)
+        self._factors = np.zeros((len(paths), player.move_count))
+        for factors, path in zip(self._factors, paths, strict=True):
+            factors[[player.last_move[step] for step in path]] = 1
+
+        self._worths = opponent.rows().shape[1] - player.sequence_count
+        self._strategy_start = player.sequence_count + self._worths
+        sums = sparse.coo_array(
+            (np.ones(player.move_count), (player.set_of_move, np.arange(player.move_count))),
+            shape=(len(player.moves), player.move_count),
+        )
+        self._equations = sparse.block_diag(
+            [player.flow, sparse.coo_array((0, self._worths)), sums], format="csr"
+        )
+        self._totals = np.r_[1, np.zeros(len(player.histories)), np.ones(len(player.moves))]
+        self._objective = np.zeros(self._equations.shape[1])
+        self._objective[player.sequence_count] = -1
+
+    def solve(self, box: Box) -> Relaxed | None:
+        """None if the solver fails, which says nothing about the box."""
+        least, most = self._player.plan(box.low), self._player.plan(box.high)
+        rows, limits = self._inequalities(box, least, most)
+        reach = np.full(self._worths, self._reach)
+        low, high = np.r_[least, -reach, box.low], np.r_[most, reach, box.high]
+        result = linprog(
+            self._objective,
+            A_ub=rows,
+            b_ub=limits,
+            A_eq=self._equations,
+            b_eq=self._totals,
+            bounds=np.c_[low, high],
+            options={"presolve": False, **PRECISE},
+        )
+        if not result.success:
+            return None
+        # Weak duality gives a bound from any multipliers, however inexact the solver was.
+        prices, shadows = np.minimum(result.ineqlin.marginals, 0), result.eqlin.marginals
+        reduced = self._objective - prices @ rows - shadows @ self._equations
+        floor = prices @ limits + shadows @ self._totals
+        floor += np.minimum(reduced * low, reduced * high).sum()
+
+        plan = result.x[: self._player.sequence_count]
+        strategy = self._player.strategy(plan)
+        return Relaxed(-float(floor), strategy, self._loosest(box, plan, strategy, prices))
+
+    def _inequalities(
+        self, box: Box, least: Floats, most: Floats
+    ) -> tuple[sparse.csr_array, Floats]:
+        """Each is `(plan[before] - a) * (strategy[move] - b)`, whose sign is known at a corner."""
+        count = len(self._sequences)
+        a = np.r_[least[self._befores], most[self._befores]]
+        low, high = box.low[self._moves], box.high[self._moves]
+        a, b = np.r_[a, a], np.r_[low, high, high, low]
+        sign = np.repeat([1.0, -1.0], 2 * count)
+        variables = self._sequences, self._befores, self._strategy_start + self._moves
+        replies = self._opponent.rows()
+        values = np.r_[-sign, sign * b, sign * a, replies.data]
+        places = (
+            np.r_[np.tile(np.arange(4 * count), 3), 4 * count + replies.row],
+            np.r_[np.tile(variables, 4).ravel(), replies.col],
+        )
+        shape = 4 * count + replies.shape[0], len(self._objective)
+        limits = np.r_[sign * a * b, np.zeros(replies.shape[0])]
+        return sparse.csr_array((values, places), shape=shape), limits
+
+    def _loosest(self, box: Box, plan: Floats, strategy: Floats, prices: Floats) -> int | None:
+        count, widths = len(self._sequences), box.high - box.low
+        errors = np.abs(plan[self._sequences] - plan[self._befores] * strategy[self._moves])
+        stakes = np.abs(prices[: 4 * count]).reshape(4, count).sum(axis=0)
+        # A product without a price may still be the one that spoils the real strategy.
+        stakes += 0.05 * stakes.max(initial=0) + 1e-9
+        scores = (errors * stakes)[self._forgetful] @ self._factors * widths * (widths > NARROWEST)
+        return int(scores.argmax()) if scores.any() else None
