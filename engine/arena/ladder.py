@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.arena.equilibrium import equilibrium
 from engine.arena.game import Plan, enter
 from engine.arena.match import describe, match_plans, points_of
 from engine.arena.ratings import Crosstable, Pairing
@@ -92,6 +93,7 @@ class Ladder:
             {"weights": name, "against": reference} | _cost(means[reference] - means[name], ply)
             for reference, name in itertools.combinations(self.names, 2)
         ]
+        scores = self._score_table(pairings)
         return {
             "format": FORMAT,
             "version": VERSION,
@@ -111,7 +113,8 @@ class Ladder:
             ],
             "elo_per_ply": _interval(ply),
             "costs": costs,
-            "scores": self._score_table(pairings),
+            "scores": scores,
+            "equilibrium": equilibrium(list(map(self._label, range(len(scores)))), scores),
         }
 
     def _label(self, index: int) -> str:

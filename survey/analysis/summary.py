@@ -11,6 +11,7 @@ from survey.analysis.comparisons import Comparison, Mean, equivalence_is_unprove
 from survey.analysis.crossed import Estimate
 from survey.analysis.errors import NotComputable, attempt
 from survey.analysis.exclusions import LeftOut
+from survey.analysis.mix import safest_mix
 from survey.analysis.results import Results
 from survey.analysis.trends import order_effect
 from survey.analysis.verdicts import EQUIVALENCE_LEVEL
@@ -58,6 +59,7 @@ def summarise(results: Results) -> Json:
         "auc_by_rater": auc_by_rater(ratings, comparer.engines),
         "alpha": [{"group": k or "all", **_alpha(results, k)} for k in comparer.strata],
         "order_effect": _order_effect(results),
+        "safest_mix": _safest_mix(results),
     }
 
 
@@ -106,6 +108,13 @@ def _alpha(results: Results, group: str | None) -> Json:
     if isinstance(found, NotComputable):
         return _absent(found, "alpha", "low", "high", "units")
     return asdict(found)
+
+
+def _safest_mix(results: Results) -> Json:
+    found = attempt(safest_mix, results.comparer)
+    if isinstance(found, NotComputable):
+        return _absent(found, "value", "interval", "engines", "panel")
+    return {"exploratory": True, **asdict(found)}
 
 
 def _order_effect(results: Results) -> Json:

@@ -10,6 +10,7 @@ from engine.players.spec import MAX_DEPTH
 from engine.weights import SHIPPED
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+CYCLES_SHOWN = 3
 
 
 def command(
@@ -64,12 +65,23 @@ def _report(result: dict[str, Any]) -> str:
             f"{cost['weights']} instead of {cost['against']} costs "
             f"{_estimate(cost['elo'])} Elo{plies}."
         )
+    lines += _equilibrium(result["equilibrium"])
     anchor = result["anchor"]
     lines.append(
         f"{result['games']} games. {anchor['name']} is fixed at {anchor['rating']} for comparison: "
         "it is not a measured Shogi Club 24 rating."
     )
     return "\n".join(lines)
+
+
+def _equilibrium(found: dict[str, Any]) -> list[str]:
+    mix = ", ".join(f"{name} {share:.0%}" for name, share in found["mix"].items())
+    cycles = found["cycles"]
+    lines = [f"Equilibrium of the matches: {mix}. Cycles of three: {len(cycles)}."]
+    for cycle in cycles[:CYCLES_SHOWN]:
+        chain = " > ".join([*cycle["players"], cycle["players"][0]])
+        lines.append(f"  {chain}, each scoring at least {min(cycle['scores']):.0%}")
+    return lines
 
 
 def _estimate(figure: dict[str, float]) -> str:

@@ -12,7 +12,7 @@ from survey.analysis.figures.style import FORMATS, render
 from survey.analysis.language import gettext
 from survey.analysis.language import gettext_noop as _
 from survey.analysis.results import Results
-from survey.analysis.sections import answers, checks, contrasts, games, means, reasons, skill
+from survey.analysis.sections import answers, checks, contrasts, games, means, mix, reasons, skill
 
 PAGES = {
     "summary": _("Main results"),
@@ -66,6 +66,7 @@ SECTIONS = (
         skill.strength,
         needs_study=True,
     ),
+    Section("mix", "tests", _("The safest mix of engines (exploratory)"), mix.safest),
     Section("matrix", "games", _("Raters by games"), games.matrix),
     Section("disputes", "games", _("Where the groups disagree most"), games.disputes),
     Section(
