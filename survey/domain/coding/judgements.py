@@ -6,7 +6,7 @@ from functools import cache
 from typing import Literal
 
 from survey.domain.coding.codebook import Codebook
-from survey.domain.coding.texts import Text, text_batches
+from survey.domain.coding.texts import CODING_COLUMN, Text, texts_of
 from survey.models import Coder, Study
 
 State = Literal["suggested", "confirmed", "disputed", "settled"]
@@ -58,25 +58,30 @@ class Judgement:
 def judgements(
     study: Study, codebook: Codebook, only: Coder | None = None, coded_only: bool = False
 ) -> Iterator[Judgement]:
-    """One for each text, read in batches. With `only`, no other person's codes are even read."""
-    codings = (only.codings if only else study.codings).order_by("coder__number")
-    # A study has few distinct sets of keys, and many codings.
-    resolve = cache(codebook.resolve)
-    for texts in text_batches(study, coded_only):
-        kind = texts[0].kind
-        column = "rating_id" if kind == "reason" else "answer_id"
-        batch = {text.id: Judgement(text) for text in texts}
-        within = {f"{column}__gte": texts[0].id, f"{column}__lte": texts[-1].id}
-        rows = codings.filter(**within).values_list(
-            column, "coder_id", "categories", "offered", "saw_suggestions"
+    """One for each reason, then each answer. With `only`, no other person's codes are even read."""
+    codings = only.codings if only else study.codings
+    # A study has few coders and few distinct sets of keys, and many codings.
+    coder, resolve = cache(lambda id: Coder.objects.get(pk=id)), cache(codebook.resolve)
+    for kind, column in CODING_COLUMN.items():
+        # Texts and codings both stream in order of the text's id, so they are joined as they pass.
+        rows = (
+            codings.exclude(**{column: None})
+            .order_by(column, "coder__number")
+            .values_list(column, "coder_id", "categories", "offered", "saw_suggestions")
+            .iterator()
         )
-        found = [row for row in rows if row[0] in batch]
-        coders = Coder.objects.in_bulk({row[1] for row in found} - {None})
-        for text_id, coder_id, keys, offered, saw_suggestions in found:
-            chosen = resolve(tuple(keys), kind)
-            if coder_id is None:
-                batch[text_id].settlement = chosen
-            else:
-                choice = resolve((*offered, *keys), kind)
-                batch[text_id].votes.append(Vote(coders[coder_id], chosen, choice, saw_suggestions))
-        yield from batch.values()
+        row = next(rows, None)
+        for text in texts_of(study, kind, coded_only):
+            judgement = Judgement(text)
+            while row and row[0] <= text.id:
+                text_id, coder_id, keys, offered, saw_suggestions = row
+                row = next(rows, None)
+                if text_id != text.id:
+                    continue
+                chosen = resolve(tuple(keys), kind)
+                if coder_id is None:
+                    judgement.settlement = chosen
+                else:
+                    choice = resolve((*offered, *keys), kind)
+                    judgement.votes.append(Vote(coder(coder_id), chosen, choice, saw_suggestions))
+            yield judgement

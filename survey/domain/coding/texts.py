@@ -11,10 +11,11 @@ from django.db.models import Exists, OuterRef, QuerySet
 from survey.models import Answer, Coding, Question, Rating, Study
 
 Kind = Literal["reason", "answer"]
+# The column by which a coding names a text of each kind.
+CODING_COLUMN: dict[Kind, str] = {"reason": "rating_id", "answer": "answer_id"}
 
 # Nothing to code in it, and it would tell a coder the writer's group.
 _STRENGTH_QUESTION = "strength"
-_BATCH = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,30 +40,26 @@ class Text:
         return hashlib.sha256(secret.encode()).hexdigest()[:16]
 
 
-def text_batches(study: Study, coded_only: bool = False) -> Iterator[list[Text]]:
-    """Reasons, then answers, in order of arrival. A batch is of one kind, and never empty.
+def texts_of(study: Study, kind: Kind, coded_only: bool = False) -> Iterator[Text]:
+    """In order of arrival, streamed from one query.
 
     Excluded participants' texts are here, since an exclusion can be undone.
     """
-    reasons = Rating.objects.filter(
-        assignment__participant__study=study, assignment__participant__preview=False
-    ).exclude(reason="")
-    answers = Answer.objects.filter(
-        participant__study=study, participant__preview=False, question__kind=Question.Kind.TEXT
-    ).exclude(question__key=_STRENGTH_QUESTION)
+    rows: QuerySet
+    if kind == "reason":
+        rows = Rating.objects.filter(
+            assignment__participant__study=study, assignment__participant__preview=False
+        ).values_list("id", "reason")
+    else:
+        rows = Answer.objects.filter(
+            participant__study=study, participant__preview=False, question__kind=Question.Kind.TEXT
+        )
+        rows = rows.exclude(question__key=_STRENGTH_QUESTION).values_list("id", "value")
     if coded_only:
-        reasons = reasons.filter(Exists(Coding.objects.filter(rating=OuterRef("pk"))))
-        answers = answers.filter(Exists(Coding.objects.filter(answer=OuterRef("pk"))))
-    yield from _batches("reason", reasons.values_list("id", "reason"))
-    yield from _batches("answer", answers.values_list("id", "value"))
-
-
-def _batches(kind: Kind, rows: QuerySet) -> Iterator[list[Text]]:
-    last = 0
-    while batch := list(rows.filter(id__gt=last).order_by("id")[:_BATCH]):
-        last = batch[-1][0]
-        if texts := [Text(kind, id, body) for id, body in batch if isinstance(body, str) and body]:
-            yield texts
+        rows = rows.filter(Exists(Coding.objects.filter(**{CODING_COLUMN[kind]: OuterRef("pk")})))
+    for id, body in rows.order_by("id").iterator():
+        if isinstance(body, str) and body:
+            yield Text(kind, id, body)
 
 
 def blind_order(texts: Iterable[Text]) -> list[Text]:

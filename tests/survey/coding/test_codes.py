@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from survey.domain.coding import category_agreement, coder_codes, coding_summary, final_codes, texts
+from survey.domain.coding import category_agreement, coder_codes, coding_summary, final_codes
 from survey.domain.coding.codebook import Codebook, restore_category, retire_category, save_category
 from survey.domain.coding.coders import revoke_coder
 from survey.domain.coding.codes import code, settle, unsettle
@@ -67,9 +67,11 @@ def test_previews_blanks_and_stated_strength_are_not_coded(study, write):
     assert coding_summary(study).texts == 0
 
 
-def test_batches_lose_no_text_and_keep_the_order(study, write, coders, monkeypatch):
-    monkeypatch.setattr(texts, "_BATCH", 2)
+def test_codes_meet_their_own_texts_in_order(study, write, coders):
     answer = write("Horizon effect", question="comments")
+    emptied = write("Coded, and then no longer a text")
+    code(coders[0], emptied, ["ending"], True)
+    Rating.objects.filter(pk=emptied.id).update(reason="")
     reasons = [write("Hung the rook") for _ in range(5)]
     code(coders[0], reasons[2], ["mistake"], True)
     assert [

@@ -80,7 +80,12 @@ def grow(study, games, people):
         for position, game in enumerate(rated, 1)
     )
     Rating.objects.bulk_create(
-        Rating(assignment_id=each.pk, score=1 + each.pk**2 % 7 % 5, active_seconds=each.pk % 40)
+        Rating(
+            assignment_id=each.pk,
+            reason="A natural move.",
+            score=1 + each.pk**2 % 7 % 5,
+            active_seconds=each.pk % 40,
+        )
         for each in assignments
     )
     for _ in range(min(people, 60)):
@@ -88,6 +93,7 @@ def grow(study, games, people):
 
 
 LISTS = ["", "games/", "participants/", "participants/?show=flagged", "participants/1/", "log/"]
+LISTS += ["coding/", "coding/texts/"]
 
 
 def test_lists_are_paged_and_their_queries_do_not_grow(study, researcher, researcher_client):
