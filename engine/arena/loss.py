@@ -1,23 +1,29 @@
-"""What a move gives away, in the opinion of a search deeper than the study's players'."""
+"""What a move gives away, in the opinion of a search deeper than the study's players'.
+
+The reference counts material alone. With learned weights it would take their taste for the truth,
+and rank a one-ply search that shares them above strong people.
+"""
 
 from collections.abc import Sequence
 
 from engine.core.board import Board
+from engine.core.evaluation import make_evaluation
+from engine.core.pieces import NOMINAL_VALUE
 from engine.core.searcher import Searcher
 from engine.records.record import Record
-from engine.weights import load_weights
 
-REFERENCE_WEIGHTS = "standard"
 REFERENCE_DEPTH = 5
 # Beyond this a game is decided, and one missed mate would outweigh a hundred other moves.
 DECIDED = 3000
 # About a pawn short of losing a knight for nothing.
 BLUNDER = 500
 
+_MATERIAL = make_evaluation(NOMINAL_VALUE)
+
 
 class Reference:
     def __init__(self, depth: int = REFERENCE_DEPTH) -> None:
-        self._searcher = Searcher(load_weights(REFERENCE_WEIGHTS).evaluation)
+        self._searcher = Searcher(_MATERIAL)
         self._depth = depth
 
     def losses(self, board: Board, moves: Sequence[str]) -> list[int]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TypedDict
 
 import numpy as np
+from scipy.stats import binomtest
 
 RESAMPLES = 1000
 
@@ -31,6 +32,14 @@ def estimate(clusters: np.ndarray, statistic: Callable[[np.ndarray], float]) -> 
 
 def mean(clusters: np.ndarray, values: np.ndarray) -> Interval:
     return estimate(clusters, lambda weights: np.average(values, weights=weights))
+
+
+def share(clusters: np.ndarray, happened: np.ndarray) -> Interval:
+    """No narrower than for independent rows, since resampling takes "never seen" for "never"."""
+    found = mean(clusters, happened)
+    wilson = binomtest(int(happened.sum()), len(happened)).proportion_ci(method="wilson")
+    low, high = min(found["low"], float(wilson.low)), max(found["high"], float(wilson.high))
+    return Interval(value=found["value"], low=low, high=high)
 
 
 def spread(clusters: np.ndarray, values: np.ndarray) -> Interval:

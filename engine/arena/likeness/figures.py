@@ -37,7 +37,7 @@ class Positions:
             kind: {
                 name: {
                     "positions": int(chosen.sum()),
-                    **bootstrap.mean(self.clusters[chosen], matches[chosen]),
+                    **bootstrap.share(self.clusters[chosen], matches[chosen]),
                 }
                 for name, chosen in groups.items()
             }
@@ -48,7 +48,7 @@ class Positions:
         return {
             name: {
                 "mean": bootstrap.mean(self.clusters[chosen], losses[chosen]),
-                "blunders": bootstrap.mean(self.clusters[chosen], losses[chosen] >= BLUNDER),
+                "blunders": bootstrap.share(self.clusters[chosen], losses[chosen] >= BLUNDER),
                 "spread": bootstrap.spread(self.clusters[chosen], losses[chosen]),
             }
             for name, chosen in self.phases.items()

@@ -12,7 +12,7 @@ from engine.arena.likeness.figures import Positions
 from engine.arena.likeness.settings import LikenessSettings
 from engine.arena.likeness.traits import traits_of
 from engine.arena.likeness.trials import Trial, choose_positions, run_trial
-from engine.arena.loss import BLUNDER, REFERENCE_DEPTH, REFERENCE_WEIGHTS
+from engine.arena.loss import BLUNDER, REFERENCE_DEPTH
 from engine.arena.runner import Arena
 from engine.arena.selfplay import selfplay
 from engine.players.spec import PlayerSpec, short_name
@@ -36,7 +36,8 @@ def measure_likeness(
     examples, people = choose_positions(games, settings), judge.human_sides(games, settings)
     tasks = math.ceil(len(examples) / _POSITIONS_A_TASK)
     judged = judge.enough(people) and settings.games >= judge.FOLDS
-    total, done = tasks + judged * len(players) * settings.games, 0
+    # A self-play game is played, and then each of its two sides is read.
+    total, done = tasks + judged * (len(people) + 3 * len(players) * settings.games), 0
 
     def counted(items: Iterable[Item]) -> Iterator[Item]:
         nonlocal done
@@ -47,7 +48,7 @@ def measure_likeness(
 
     def traits(sides: list[judge.Side]) -> list[np.ndarray]:
         played = [(side.moves, side.colour) for side in sides]
-        return list(arena.executor.map(traits_of, played))
+        return list(counted(arena.executor.map(traits_of, played)))
 
     parts = [examples[task::tasks].compact() for task in range(tasks)]
     trials = [Trial(part, players, settings) for part in parts]
@@ -69,7 +70,6 @@ def measure_likeness(
         "version": VERSION,
         "settings": asdict(settings),
         "reference": {
-            "weights": REFERENCE_WEIGHTS,
             "depth": settings.depth or REFERENCE_DEPTH,
             "blunder": BLUNDER,
         },

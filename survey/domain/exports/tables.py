@@ -12,6 +12,7 @@ from django.db.models import F, QuerySet
 from engine.records import Contestant, Record
 from survey.analysis.anonymity import STRENGTH_QUESTION, Lettering, strength_band
 from survey.domain import coding
+from survey.domain.games.selection import BUNDLED_HUMANS
 from survey.domain.games.storing import to_record
 from survey.domain.results import selection
 from survey.domain.results.selection import CHUNK_ROWS
@@ -136,7 +137,7 @@ class StudyTables:
         for game in self._games.iterator(100):
             record = to_record(game)
             if self.public:
-                credited = game.generated or self.study.demo_humans
+                credited = game.generated or game.source.startswith(BUNDLED_HUMANS)
                 headers = record.headers if credited else {}
                 record = replace(record, black=Contestant(), white=Contestant(), headers=headers)
             yield game, record

@@ -38,8 +38,10 @@ def test_a_player_is_just_like_people_who_are_that_player():
         ]
         report = measure_likeness(arena, [itself, other], games, QUICK)
     same, noisy = json.loads(json.dumps(report, allow_nan=False))["players"]
-    assert same["matched"]["phases"]["all"]["value"] == 1
-    assert same["loss"] == report["human_loss"]
+    # Self-play varies its openings on purpose, so only the later phases are the player's own.
+    for phase in ("middlegame", "ending"):
+        assert same["matched"]["phases"][phase]["value"] == 1
+        assert same["loss"][phase] == report["human_loss"][phase]
     assert noisy["matched"]["bands"]["unrated"]["high"] < 0.5
     assert noisy["loss"]["all"]["mean"]["low"] > same["loss"]["all"]["mean"]["high"]
     assert noisy["judge"]["auc"]["value"] > 0.9 > same["judge"]["auc"]["value"]
@@ -84,6 +86,12 @@ def test_intervals_widen_when_a_persons_moves_are_alike():
     by_person = bootstrap.mean(np.arange(1000) // 25, values)
     assert by_person["high"] - by_person["low"] == pytest.approx(
         3.92 * values.std() / 40**0.5, rel=0.15
+    )
+
+
+def test_what_was_never_seen_is_not_called_impossible():
+    assert bootstrap.share(np.arange(120), np.zeros(120, bool))["high"] == pytest.approx(
+        0.031, abs=0.001
     )
 
 

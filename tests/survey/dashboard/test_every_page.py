@@ -109,6 +109,8 @@ def test_lists_are_paged_and_their_queries_do_not_grow(study, researcher, resear
     grow(study, games=10, people=4)
     study.rush_seconds = 60
     study.save()
+    # The first visit stores the default codebook.
+    measure()
     few = measure()
     grow(study, games=9970, people=1996)
     for number in range(3):

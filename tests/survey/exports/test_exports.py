@@ -91,6 +91,18 @@ def test_the_public_export_honours_each_choice(export, tmp_path):
     assert [secret for secret in secrets if secret in written] == []
 
 
+def test_the_public_export_credits_the_bundled_games_alone(study, export, tmp_path):
+    Study.objects.update(demo_humans=True)
+    bundled, uploaded = study.games.filter(condition__key="human")[:2]
+    bundled.source, bundled.provenance = "fixtures/human.csa:1", {"CREDIT": "an old book"}
+    uploaded.provenance = {"EVENT": "a private club"}
+    bundled.save()
+    uploaded.save()
+    export("--public")
+    assert "an old book" in everything_in(tmp_path)
+    assert "a private club" not in everything_in(tmp_path)
+
+
 def test_analyse_gives_the_dashboards_results_from_the_export(study, export, tmp_path):
     Study.objects.update(remembered_rule="game")
     export()
