@@ -10,7 +10,7 @@ MAX_MAGNITUDE = 1e100
 # Global optimisation, for each player who needs it.
 MAX_FORGETFUL_PROBABILITIES = 24
 MAX_SEARCH_SEQUENCES = 2_000
-SEARCH_SECONDS = 20.0
+SEARCH_SECONDS = 30.0
 
 # Listing pure strategies: one player's strategies times their sequences, and pairs of strategies.
 MAX_PURE_CELLS = 20_000_000

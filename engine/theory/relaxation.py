@@ -13,7 +13,7 @@ from scipy.optimize import linprog
 
 from engine.theory.matrix import PRECISE, Floats
 from engine.theory.opponents import Opponent
-from engine.theory.sequences import Player, SequenceForm
+from engine.theory.sequences import History, Player, SequenceForm
 
 # Narrower boxes are below the precision of the linear programmes.
 NARROWEST = 1e-9
@@ -54,24 +54,14 @@ class Relaxation:
     def __init__(self, game: SequenceForm, opponent: Opponent) -> None:
         self._player = player = game.first
         self._opponent, self._reach = opponent, game.reach
-        forgetful = [
-            sequence
-            for history in player.histories
-            if history.infoset in player.forgetful_sets
-            for sequence in history.after
-        ]
-        paths = [player.steps(sequence) for sequence in forgetful]
-        # The moves on the way count too: narrowing them narrows `plan[before]`.
-        products = sorted({step for path in paths for step in path})
-        self._sequences = np.array(products, int)
-        self._moves = np.array(player.last_move)[self._sequences]
-        self._befores = np.array(
-            [player.histories[player.last_history[each]].before for each in products], int
-        )
-        self._forgetful = np.searchsorted(self._sequences, forgetful)
-        self._factors = np.zeros((len(paths), player.move_count))
-        for factors, path in zip(self._factors, paths, strict=True):
-            factors[[player.last_move[step] for step in path]] = 1
+        self._alike = _first_alike(player)
+        # Histories of one set that hold the same moves in another order add nothing.
+        distinct = {
+            (self._alike[history.before], history.infoset): row
+            for row, history in enumerate(player.histories, start=1)
+        }
+        self._find_products([player.histories[row - 1] for row in distinct.values()])
+        flow = self._merged(player.flow[[0, *distinct.values()]].tocoo())
 
         self._worths = opponent.rows().shape[1] - player.sequence_count
         self._strategy_start = player.sequence_count + self._worths
@@ -80,11 +70,38 @@ class Relaxation:
             shape=(len(player.moves), player.move_count),
         )
         self._equations = sparse.block_diag(
-            [player.flow, sparse.coo_array((0, self._worths)), sums], format="csr"
+            [flow, sparse.coo_array((0, self._worths)), sums], format="csr"
         )
-        self._totals = np.r_[1, np.zeros(len(player.histories)), np.ones(len(player.moves))]
+        self._totals = np.r_[1, np.zeros(len(distinct)), np.ones(len(player.moves))]
         self._objective = np.zeros(self._equations.shape[1])
         self._objective[player.sequence_count] = -1
+
+    def _find_products(self, histories: list[History]) -> None:
+        player = self._player
+
+        def product(sequence: int) -> tuple[int, int, int]:
+            before = player.histories[player.last_history[sequence]].before
+            return self._alike[sequence], self._alike[before], player.last_move[sequence]
+
+        paths = [
+            player.steps(sequence)
+            for history in histories
+            if history.infoset in player.forgetful_sets
+            for sequence in history.after
+        ]
+        # The moves on the way count too: narrowing them narrows `plan[before]`.
+        products = sorted(set(map(product, {step for path in paths for step in path})))
+        self._sequences, self._befores, self._moves = np.array(products, int).reshape(-1, 3).T
+        places = {each: place for place, each in enumerate(products)}
+        # For each product at a forgetful set, the moves that are its factors.
+        self._factors = np.zeros((len(products), player.move_count))
+        for path in paths:
+            self._factors[places[product(path[-1])], [player.last_move[step] for step in path]] = 1
+
+    def _merged(self, rows: sparse.coo_array) -> sparse.coo_array:
+        """The rows, with one variable for all sequences that are alike."""
+        columns = np.r_[self._alike, np.arange(len(self._alike), rows.shape[1])]
+        return sparse.coo_array((rows.data, (rows.row, columns[rows.col])), shape=rows.shape)
 
     def solve(self, box: Box) -> Relaxed | None:
         """None if the solver fails, which says nothing about the box."""
@@ -109,7 +126,7 @@ class Relaxation:
         floor = prices @ limits + shadows @ self._totals
         floor += np.minimum(reduced * low, reduced * high).sum()
 
-        plan = result.x[: self._player.sequence_count]
+        plan = result.x[self._alike]
         strategy = self._player.strategy(plan)
         return Relaxed(-float(floor), strategy, self._loosest(box, plan, strategy, prices))
 
@@ -123,7 +140,7 @@ class Relaxation:
         a, b = np.r_[a, a], np.r_[low, high, high, low]
         sign = np.repeat([1.0, -1.0], 2 * count)
         variables = self._sequences, self._befores, self._strategy_start + self._moves
-        replies = self._opponent.rows()
+        replies = self._merged(self._opponent.rows())
         values = np.r_[-sign, sign * b, sign * a, replies.data]
         places = (
             np.r_[np.tile(np.arange(4 * count), 3), 4 * count + replies.row],
@@ -139,5 +156,14 @@ class Relaxation:
         stakes = np.abs(prices[: 4 * count]).reshape(4, count).sum(axis=0)
         # A product without a price may still be the one that spoils the real strategy.
         stakes += 0.05 * stakes.max(initial=0) + 1e-9
-        scores = (errors * stakes)[self._forgetful] @ self._factors * widths * (widths > NARROWEST)
+        scores = (errors * stakes) @ self._factors * widths * (widths > NARROWEST)
         return int(scores.argmax()) if scores.any() else None
+
+
+def _first_alike(player: Player) -> np.ndarray:
+    """For each sequence, the first with the same moves in any order: their plans are equal."""
+    moves: list[tuple[int, ...]] = [()]
+    for _, before, after in player.histories:
+        moves += [tuple(sorted((*moves[before], player.last_move[each]))) for each in after]
+    first: dict[tuple[int, ...], int] = {}
+    return np.array([first.setdefault(key, sequence) for sequence, key in enumerate(moves)])

@@ -149,6 +149,16 @@ def test_the_higher_of_two_peaks_is_found():
     assert (result["maxmin_behavioural"], result["strategies"][0]["I"]["0"]) == (10, 1)
 
 
+def test_three_actions_in_any_order():
+    def draws(taken):
+        if len(taken) == 3:
+            return 27 * (len(set(taken)) == 3)
+        return 1, "I", [draws([*taken, action]) for action in range(3)]
+
+    result = solved(draws([]))
+    assert result["lower"] - 1e-12 <= 6 <= result["upper"] + 1e-12 < result["lower"] + 1e-4
+
+
 def test_bounds_that_have_not_met_are_not_called_the_value():
     result = solved((GAMES / "a_loss.efg").read_text("utf-8"), seconds=0)
     assert result["maxmin_behavioural"] is None
@@ -162,6 +172,12 @@ def test_the_size_of_the_payoffs_does_not_matter(scale, shift):
     result = solved((1, "I", [exits[0], (1, "I", exits[1:])]))
     assert result["maxmin_behavioural"] - shift == pytest.approx(4 / 3 * scale, rel=1e-6)
     assert result["upper"] - result["lower"] < 1e-4
+
+
+@pytest.mark.parametrize("root", [3, (1, "I", [3, (1, "I", [3, 3])]), (2, "J", [(2, "J", [3])])])
+def test_games_with_nothing_to_decide(root):
+    result = solved(root)
+    assert result["maxmin_pure"] == result["maxmin_behavioural"] == result["upper"] == 3
 
 
 def test_von_neumanns_poker():
