@@ -86,7 +86,8 @@ def _resampled_means(
     raters, rater_draws = _draws(ratings, "participant", "group", rng)
     games, game_draws = _draws(ratings, "game", "condition", rng)
     scores = ratings["score"].to_numpy(float)
-    for (engine, group), cell in ratings.groupby(["condition", "group"]).indices.items():  # type: ignore[misc]
+    cells: dict = ratings.groupby(["condition", "group"]).indices
+    for (engine, group), cell in cells.items():
         own_raters, row = np.unique(raters[cell], return_inverse=True)
         own_games, column = np.unique(games[cell], return_inverse=True)
         if min(len(own_raters), len(own_games)) < 2:

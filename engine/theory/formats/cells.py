@@ -19,6 +19,9 @@ _OTHER_MARK = {".": ",", ",": "."}
 def cell_value(cell: str, decimal_mark: str) -> float | None:
     if _OTHER_MARK[decimal_mark] not in cell and (plain := parse_number(cell)) is not None:
         return plain
+    # Normalising would turn the label ① into 1, and 2² into 22.
+    if any(unicodedata.category(character) == "No" for character in cell):
+        return None
     text = unicodedata.normalize("NFKC", cell).removeprefix("'")
     if _MINUS.match(text):
         text = "-" + text[1:].removesuffix(")").lstrip()

@@ -1,5 +1,6 @@
 """A payoff matrix in a CSV file or a workbook, with or without labels."""
 
+import re
 from contextlib import suppress
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -17,6 +18,12 @@ from engine.theory.numerals import unique_labels
 # How much of a file is looked at to choose its separator.
 SAMPLE_ROWS, SAMPLE_COLUMNS = 50, 50
 _MISSING = {"nan", "na", "n/a", "#n/a", "null", "inf", "-inf", "#div/0!", "#value!", "#ref!"}
+_COMMENT = re.compile(r"#|```|※|(notes?|source|注|出典)[:：]", re.IGNORECASE)
+# Headings of a column of labels, which show it even if the labels are numbers.
+_CORNER = re.compile(
+    r".*[\\＼].*|(row|strategy|action|engine|player|label|name|index|id)s?|unnamed: 0|戦略|行",
+    re.IGNORECASE,
+)
 _TOTALS = {"total", "totals", "grand total", "合計", "総計"}
 
 
@@ -41,10 +48,6 @@ def read_matrix(data: bytes, name: str) -> MatrixGame:
     header, body, labelled = _layout(rows[:start], rows[start:stop], name)
 
     columns = header.cells[labelled:] if header else [""] * (len(body[0].cells) - labelled)
-    if len(body) * len(columns) > MAX_MATRIX_CELLS:
-        raise TooLargeError(
-            f"{name}: the matrix has more than {MAX_MATRIX_CELLS:,} cells, the limit"
-        )
     names = [row.cells[0] if labelled else "" for row in body]
     for label in (names[-1], columns[-1]):
         if label.casefold() in _TOTALS:
@@ -54,18 +57,18 @@ def read_matrix(data: bytes, name: str) -> MatrixGame:
 
 
 def _is_comment(row: _Row) -> bool:
-    return row.cells[0].startswith("#") and not any(map(is_number, row.cells[1:]))
+    return bool(_COMMENT.match(row.cells[0])) and not any(map(is_number, row.cells[1:]))
 
 
 def _best_reading(data: bytes, name: str) -> list[_Row]:
     """The sheet that has numbers, or the separator that shows the most."""
     found = []
     for lines in readings(data, name):
-        sample = []
+        count = 0
+        # With the wrong separator quotes are out of step, which is no fault of the file.
         with suppress(BrokenLine):
-            for line in islice(lines, SAMPLE_ROWS):
-                sample.append(line)
-        count = sum(is_number(cell) for _, cells in sample for cell in cells[:SAMPLE_COLUMNS])
+            for _, cells in islice(lines, SAMPLE_ROWS):
+                count += sum(map(is_number, cells[:SAMPLE_COLUMNS]))
         found.append(count)
     if is_workbook(data):
         if sum(map(bool, found)) > 1:
@@ -82,7 +85,7 @@ def _layout(above: list[_Row], body: list[_Row], name: str) -> tuple[_Row | None
     """The header, the rows of payoffs, and whether those begin with a label; all of one width."""
     left = min(next(i for i, cell in enumerate(row.cells) if cell) for row in body)
     width = max(len(_trimmed(row.cells)) for row in body) - left
-    if width * len(body) > 4 * MAX_MATRIX_CELLS:
+    if (width - 1) * (len(body) - 1) > MAX_MATRIX_CELLS:
         raise TooLargeError(
             f"{name}: the matrix has more than {MAX_MATRIX_CELLS:,} cells, the limit"
         )
@@ -93,13 +96,13 @@ def _layout(above: list[_Row], body: list[_Row], name: str) -> tuple[_Row | None
         if upper.line + 1 == lower.line and upper.filled >= max(width - 1, 2):
             raise GameError(f"{name}, line {lower.line}: a row below the labels has no payoffs")
     if header:
-        labelled = labelled or not header.cells[0] or _is_corner(header.cells[0])
+        labelled = labelled or _is_corner(header.cells[0])
     elif above and above[-1].filled > 1 and above[-1].line == body[0].line - 1:
         raise GameError(
             f"{name}, line {above[-1].line}: {above[-1].filled} labels, but the rows below have "
             f"{width - labelled} payoffs"
         )
-    elif len(body) > 1 and (not body[0].cells[0] or _is_corner(body[0].cells[0])):
+    elif len(body) > 1 and _is_corner(body[0].cells[0]):
         # Labels that are numbers show only by the corner.
         header, body, labelled = body[0], body[1:], True
     if width <= labelled:
@@ -124,8 +127,7 @@ def _is_label(cell: str) -> bool:
 
 
 def _is_corner(cell: str) -> bool:
-    """As in `row\\column`."""
-    return "\\" in cell or "＼" in cell
+    return not cell or bool(_CORNER.fullmatch(cell))
 
 
 def _trimmed(cells: list[str]) -> list[str]:
