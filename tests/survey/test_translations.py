@@ -63,7 +63,7 @@ def test_every_message_has_a_japanese_translation():
     assert not missing, "\n".join(missing)
 
 
-@pytest.mark.parametrize("catalogue", CATALOGUES, ids=lambda path: Path(path).parts[-4])
+@pytest.mark.parametrize("catalogue", CATALOGUES, ids=lambda path: Path(path).parts[-3])
 class TestCatalogue:
     def test_the_compiled_file_is_current(self, catalogue):
         with catalogue.with_suffix(".mo").open("rb") as file:

@@ -47,7 +47,6 @@ def measure(run: jobs.Run) -> None:
 
 def _search(record: Record) -> tuple[list[int], int | None]:
     from engine.arena.loss import move_losses
-
     from engine.players.resignation import ending_of
 
     lost = ending_of(record)
