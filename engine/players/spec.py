@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.errors import EngineError
-from engine.weights import SHIPPED as SHIPPED_WEIGHTS
+from engine.weights import SHIPPED
 
 # The paper's three conditions. `calibrate` set the first two to the strength of the third.
 VARIANTS = {
-    "proposed": "r1300:depth=4",
-    "noise": "standard:depth=6,noise=1000",
+    "proposed": "r1300:depth=2.98",
+    "noise": "standard:depth=6,noise=871",
     "depth-only": "standard:depth=3",
 }
 OPTION_PREFIX = "option."
@@ -136,12 +136,12 @@ def _base_player(base: str) -> PlayerSpec:
         return MimicSpec()
     if base == "usi":
         return OutsideSpec()
-    if base in SHIPPED_WEIGHTS:
+    if base in SHIPPED:
         return SearchSpec(base)
     if _is_file(base):
         # Absolute, so that workers elsewhere look in the same place.
         return SearchSpec(str(Path(base).expanduser().absolute()))
-    names = ", ".join([*VARIANTS, "mimic", "usi", *SHIPPED_WEIGHTS])
+    names = ", ".join([*VARIANTS, "mimic", "usi", *SHIPPED])
     raise PlayerError(
         f"{base!r} is neither a weights file nor one of {names}; "
         "settings are written as in standard:depth=6,noise=1000"
