@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from django.utils import translation
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import expect, sync_playwright
@@ -40,6 +41,12 @@ def shared():
     if not folder:
         pytest.skip("needs outside data: SHOGI_TURING_SHARED is not set")
     return Path(folder).resolve(strict=True)
+
+
+@pytest.fixture(autouse=True)
+def default_language():
+    """A request in Japanese leaves that language active in the thread, for the next test."""
+    translation.deactivate()
 
 
 @pytest.fixture
