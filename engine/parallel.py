@@ -2,6 +2,7 @@
 
 import itertools
 import multiprocessing
+import multiprocessing.connection
 import os
 import signal
 import threading
@@ -106,7 +107,7 @@ def _processes(workers: int) -> Iterator[Executor]:
         lifeline.close()
 
 
-def _end_with(lifeline: "multiprocessing.connection.Connection") -> None:
+def _end_with(lifeline: multiprocessing.connection.Connection) -> None:
     """In a worker: leave Ctrl-C to the parent, and stop at once when it lets go."""
 
     def watch() -> None:
@@ -123,9 +124,12 @@ def _end_with(lifeline: "multiprocessing.connection.Connection") -> None:
 def _cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client, KilledWorker
+        from distributed.comm import get_address_host_port
     except ImportError as error:
         raise WorkerError('--scheduler needs Dask: pip install "dask[distributed]"') from error
     try:
+        # A client with a malformed address hangs when it is collected, so check that first.
+        get_address_host_port(address)
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise WorkerError(f"no Dask scheduler answers at {address}: {error}") from error

@@ -67,3 +67,10 @@ def test_an_interrupt_ends_the_workers_instead_of_waiting_for_them():
             time.sleep(0.01)
         raise KeyboardInterrupt
     assert not worker.is_running()
+
+
+@pytest.mark.parametrize("address", ["bad::x", "127.0.0.1", "nonsense://127.0.0.1:1"])
+def test_a_malformed_address_is_named(address):
+    pytest.importorskip("distributed")
+    with pytest.raises(WorkerError, match=address), open_executor(scheduler=address):
+        pass
