@@ -22,7 +22,7 @@ def run(player: str, games: int, workers: int) -> tuple[float, bytes]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--player", default="proposed")
-    parser.add_argument("--games", type=int, default=120)
+    parser.add_argument("--games", type=int, default=300)
     parser.add_argument("--workers", type=int, default=available_cores())
     options = parser.parse_args()
 

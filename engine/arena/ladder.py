@@ -140,4 +140,5 @@ def _interval(runs: NDArray[np.float64], decimals: int | None = None) -> dict[st
     """The first run's value, with the spread of the others around it."""
     low, middle, high = np.quantile(runs[1:], [0.025, 0.5, 0.975])
     figures = {"value": runs[0], "low": runs[0] + low - middle, "high": runs[0] + high - middle}
-    return {name: round(float(figure), decimals) for name, figure in figures.items()}
+    # Adding 0 turns -0.0 into 0.0.
+    return {name: round(float(figure), decimals) + 0 for name, figure in figures.items()}
