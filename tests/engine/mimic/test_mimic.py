@@ -1,0 +1,102 @@
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from engine.core.board import Board
+from engine.learning import checkpoint
+from engine.mimic import check
+from engine.mimic.model import SHIPPED_MODEL, load_model
+from engine.mimic.policy import Policy
+from engine.mimic.training import train_mimic
+from engine.players.mimic import Mimic
+
+MIDDLEGAME = "ln1g4l/1ks1g1s2/ppp3n1p/4+B1p2/Pn3p3/2P1P4/1P1PGPP1P/LB1R5/KNSG4+r w SPl3p 58"
+
+
+def shipped_policy():
+    return Policy(load_model().table, load_model().weights.evaluation)
+
+
+def test_the_shipped_model_is_under_20_mb():
+    assert SHIPPED_MODEL.stat().st_size < 20_000_000
+    assert load_model().metadata["version"] == 1
+
+
+@pytest.mark.parametrize(
+    "sfen",
+    [
+        MIDDLEGAME,
+        "R8/2K1S1SSk/4B4/9/9/9/9/9/1L1L1L3 b RBGSNLP3g3n17p 1",
+        "1nsgkgsn1/9/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1",
+    ],
+)
+def test_the_policy_is_a_distribution_over_the_legal_moves(sfen):
+    moves, log_probabilities = shipped_policy().rank(Board(sfen), 1300)
+    assert sorted(moves) == sorted(Board(sfen).legal_moves())
+    assert np.exp(log_probabilities).sum() == pytest.approx(1)
+
+
+def test_the_rating_changes_the_odds():
+    weak, strong = (shipped_policy().rank(Board(MIDDLEGAME), rating)[1] for rating in (700, 2100))
+    assert np.abs(weak - strong).max() > 0.2
+
+
+def test_a_seed_fixes_the_move_and_temperature_0_ignores_it():
+    def first_moves(temperature):
+        return [Mimic(1300, temperature, seed).choose(Board()).move for seed in range(12)]
+
+    assert first_moves(1) == first_moves(1)
+    assert len(set(first_moves(1))) > 1
+    assert set(first_moves(0)) == {"7g7f"}
+
+
+def test_it_takes_back_a_bishop_and_sees_a_head_gold():
+    exchanged = Board(moves=["7g7f", "3c3d", "8h2b+"])
+    assert Mimic(1300, 0).choose(exchanged).move == "3a2b"
+    won = Board("ln2k2nl/9/pp2+P2pp/9/9/9/PP5PP/2GS1S3/LN2KG1NL b 2RGPb2s 1")
+    result = Mimic(1300, 0).choose(won)
+    assert (result.move, result.mate_in) == ("G*5b", 1)
+    won.push(result.move)
+    assert Mimic(1300).choose(won).move is None
+
+
+def test_the_shortlist_stands_in_for_all_moves_without_bias():
+    probabilities = 0.8 ** np.arange(30)
+    probabilities /= probabilities.sum()
+    dice, total = random.Random(1), Counter()
+    for _ in range(3000):
+        places, log_counts = check.shortlist(np.log(probabilities), dice)
+        for place, weight in zip(places, probabilities[places] * np.exp(log_counts), strict=True):
+            total[place] += weight / 3000
+    assert [total[place] for place in range(30)] == pytest.approx(probabilities, abs=0.002)
+
+
+def test_fitting_the_check_recovers_planted_weights():
+    generator, planted = np.random.default_rng(1), np.zeros(check.SHAPE)
+    planted[2, 0], planted[4, 1] = -1.0, 0.5
+    choices = []
+    for _ in range(3000):
+        nothing, facts = np.zeros(5), generator.normal(size=(5, *check.SHAPE))
+        candidates = check.Candidates(list("abcde"), nothing, nothing, nothing, facts)
+        noisy = candidates.logits(planted) + generator.gumbel(size=5)
+        choices.append((candidates, noisy.argmax()))
+    assert check.fit_check(choices) == pytest.approx(planted, abs=0.1)
+
+
+def test_training_learns_a_habit_and_survives_an_interruption(
+    habitual_games, tmp_path, monkeypatch
+):
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    whole = train_mimic(habitual_games, tmp_path / "whole.npz", workers=1)
+    moves, _ = Policy(whole.table, whole.weights.evaluation).rank(Board(), 1300)
+    assert {move[:2] for move in moves[:3]} <= {"3i", "7i"}
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
+        train_mimic(habitual_games, tmp_path / "resumed.npz", on_progress=interrupt)
+    assert (tmp_path / "resumed.npz.checkpoint").exists()
+    assert train_mimic(habitual_games, tmp_path / "resumed.npz", workers=2).sha256 == whole.sha256
