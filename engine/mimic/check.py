@@ -22,6 +22,9 @@ LIKELIEST = 8
 DRAWN = 3
 _LOSS_EDGES = np.array([1, 100, 250, 500, 1000, 2000])
 _CLEAR_LEAD = 700
+# People also avoid blunders that lie beyond DEPTH. Weighing the losses in sight this many times
+# over makes up for those: it gave the validation players' rate of blunders in every phase.
+CAUTION = 2.5
 # What is known of a candidate, by what is known of its position.
 SHAPE = (len(_LOSS_EDGES) + 3, 7)
 
@@ -36,8 +39,9 @@ class Candidates:
     # For each move, an array of SHAPE.
     facts: np.ndarray
 
-    def logits(self, weights: np.ndarray) -> np.ndarray:
-        return self.log_probabilities + (self.facts * weights).sum(axis=(1, 2))
+    def logits(self, weights: np.ndarray, caution: float = 1) -> np.ndarray:
+        terms = (self.facts * weights).sum(axis=2)
+        return self.log_probabilities + terms[:, 0] + caution * terms[:, 1:].sum(axis=1)
 
 
 def shortlist(

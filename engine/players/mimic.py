@@ -32,7 +32,9 @@ class Mimic:
         candidates = check.read_candidates(
             self._searcher, board, self._rating, ranked, dice if self._temperature else None
         )
-        logits = candidates.logits(self._model.check)
+        # Caution corrects the errors of drawing, so it fades with the temperature.
+        caution = 1 + (check.CAUTION - 1) * min(self._temperature, 1)
+        logits = candidates.logits(self._model.check, caution)
         if self._temperature:
             logits = (logits - logits.max()) / self._temperature + candidates.log_counts
             (chosen,) = dice.choices(range(len(logits)), np.exp(logits - logits.max()).tolist())
