@@ -9,10 +9,11 @@ import sqlite3
 import statistics
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from tests.serving import Site
+from tests.serving import Rater, Site
 
 GAMES = 20
 IDLE_PARTICIPANTS = 25
@@ -25,7 +26,7 @@ start_import(create_study("pool", "Pool", None), [File(open({path!r}, "rb"), "ga
 """
 
 
-def take_part(rater):
+def take_part(rater: Rater) -> Iterator[float]:
     rater.begin()
     for position in range(1, GAMES + 1):
         started = time.perf_counter()
@@ -34,12 +35,12 @@ def take_part(rater):
     rater.connection.close()
 
 
-def job_progress(site):
+def job_progress(site: Site) -> tuple[str, int]:
     with closing(sqlite3.connect(site.home / "db.sqlite3")) as database:
         return database.execute("SELECT state, done FROM survey_job").fetchone()
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", type=Path)
     path = str(parser.parse_args().games.resolve(strict=True))

@@ -4,18 +4,28 @@ Two studies of 20 games are filled by 200 and by 2,000 simulated raters, and eve
 distinct, so that nothing remembered about one text helps with another. Times are CPU seconds.
 """
 
+from __future__ import annotations
+
 import os
 import re
 import tempfile
 import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import psutil
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    from survey.models import Study
 
 RATERS = (200, 2000)
 MEGABYTE = 2**20
 
 
-def fill(owner, slug, raters):
+def fill(owner: User, slug: str, raters: int) -> Study:
     from django.db import transaction
     from django.db.models import CharField, F, Value
     from django.db.models.functions import Cast, Concat
@@ -36,7 +46,7 @@ def fill(owner, slug, raters):
     return study
 
 
-def view_results(client, study):
+def view_results(client: Client, study: Study) -> None:
     """The main page and its figures, as a browser fetches them."""
     page = client.get(f"/dashboard/studies/{study.slug}/results/").text
     figures = re.findall(r'<img src="([^"]*/figures/[^"]*)"', page)
@@ -44,7 +54,7 @@ def view_results(client, study):
     assert all(b"<svg" in client.get(figure).content for figure in figures)
 
 
-def export(client, study):
+def export(client: Client, study: Study) -> dict[str, float]:
     """Every CSV file and game as one zip, with memory read each time that a piece is sent."""
     process = psutil.Process()
     start = time.process_time()
@@ -56,13 +66,13 @@ def export(client, study):
     }
 
 
-def cpu_seconds(task, *arguments):
+def cpu_seconds(task: Callable[..., None], *arguments: object) -> float:
     start = time.process_time()
     task(*arguments)
     return time.process_time() - start
 
 
-def measure():
+def measure() -> None:
     from django.core.management import call_command
     from django.test import Client
 
@@ -88,7 +98,7 @@ def measure():
         print(f"| {name} | {small[name]:.1f} | {large[name]:.1f} | {ratio:.1f} |")
 
 
-def main():
+def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         os.environ.pop("DATABASE_URL", None)
         os.environ |= {"SHOGI_TURING_HOME": home, "DJANGO_SETTINGS_MODULE": "survey.settings"}

@@ -16,12 +16,14 @@ import sys
 import tempfile
 import time
 import venv
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlencode, urlsplit
 
-from tests.serving import HOST, Site, await_reply, free_port, kill_family, request
+from tests.serving import HOST, Rater, Site, await_reply, free_port, kill_family, request
 
 GAMES = 20
 AT_ONCE = 20
@@ -31,32 +33,32 @@ REASON = "70手目の△５三角が人間らしい。"
 
 
 class OtreeRater:
-    def __init__(self, port, code):
+    def __init__(self, port: int, code: str) -> None:
         self.connection = http.client.HTTPConnection(HOST, port, timeout=60)
         self.page = f"/InitializeParticipant/{code}"
 
-    def begin(self):
+    def begin(self) -> None:
         self.follow(self.send("GET"))
         self.connection.close()
 
-    def rate(self, position, score, reason):
+    def rate(self, position: int, score: int, reason: str) -> None:
         assert self.send("GET").status == 200
         self.follow(self.send("POST", {"score": score, "reason": reason, "remembered": False}))
 
-    def send(self, method, form=None):
+    def send(self, method: str, form: dict[str, Any] | None = None) -> http.client.HTTPResponse:
         headers = {"Content-Type": "application/x-www-form-urlencoded"}
         self.connection.request(method, self.page, form and urlencode(form).encode(), headers)
         reply = self.connection.getresponse()
         reply.read()
         return reply
 
-    def follow(self, reply):
+    def follow(self, reply: http.client.HTTPResponse) -> None:
         assert reply.status in (302, 307), reply.status
         self.page = urlsplit(reply.headers["Location"]).path
 
 
 @contextmanager
-def running_otree(environment, project):
+def running_otree(environment: Path, project: Path) -> Iterator[int]:
     programs = environment / ("Scripts" if os.name == "nt" else "bin")
     if not shutil.which("otree", path=programs):
         print(f"Installing oTree in {environment}", file=sys.stderr)
@@ -81,8 +83,8 @@ def running_otree(environment, project):
         kill_family(process)
 
 
-def invite_to_otree(port, count):
-    def post(path, **body):
+def invite_to_otree(port: int, count: int) -> list[OtreeRater]:
+    def post(path: str, **body: object) -> dict[str, Any]:
         return json.loads(request(port, "POST", path, json.dumps(body))[2])
 
     session = post("/api/sessions", session_config_name="judge", num_participants=count)
@@ -90,10 +92,10 @@ def invite_to_otree(port, count):
     return [OtreeRater(port, participant["code"]) for participant in participants]
 
 
-def measure(raters):
+def measure(raters: Sequence[Rater | OtreeRater]) -> tuple[float, list[float]]:
     """Ratings a second, and the seconds that each took. Any error ends the benchmark."""
 
-    def take_part(rater):
+    def take_part(rater: Rater | OtreeRater) -> list[float]:
         waits = []
         for position in range(1, GAMES + 1):
             started = time.perf_counter()
@@ -110,12 +112,12 @@ def measure(raters):
         return len(waits) / (time.perf_counter() - started), waits
 
 
-def count_stored(folder, table):
+def count_stored(folder: Path, table: str) -> int:
     with closing(sqlite3.connect(folder / "db.sqlite3")) as database:
         return database.execute(f"SELECT count(score) FROM {table}").fetchone()[0]
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--otree", type=Path, help="oTree's own environment, made if need be")
     arguments = parser.parse_args()

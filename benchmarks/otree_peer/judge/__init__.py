@@ -30,7 +30,7 @@ class Judge(Page):
     form_fields = ["score", "reason", "remembered"]
 
     @staticmethod
-    def js_vars(player):
+    def js_vars(player: Player) -> dict[str, list[str]]:
         return {"moves": MOVES}
 
 
