@@ -42,7 +42,7 @@ def test_many_games_in_one_file_stay_apart(file_format):
     assert read(text) == ([as_kept_by(file_format, record) for record in records], [])
 
 
-@pytest.mark.parametrize("file_format", WRITERS.keys() - {"usi"})
+@pytest.mark.parametrize("file_format", sorted(WRITERS.keys() - {"usi"}))
 def test_a_foul_is_read_back(file_format):
     moves = ("7g7f", "3c3d", "8h3c+")
     record = Record(moves, winner="b", ending="foul", foul_move="1c1d")
