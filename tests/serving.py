@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -85,6 +86,7 @@ class Site:
                 cwd=self.log.parent,
                 stdout=log,
                 stderr=log,
+                start_new_session=True,
             )
         if not await_reply(self.process, self.port, "/healthz"):
             self.kill()
@@ -92,7 +94,10 @@ class Site:
         return self
 
     def kill(self):
-        if self.process:
+        if self.process and self.process.poll() is None:
+            # Listing the family takes a while, in which the server would go on answering.
+            if os.name == "posix":
+                os.killpg(self.process.pid, signal.SIGSTOP)
             kill_family(self.process)
 
     def run(self, *arguments):

@@ -97,12 +97,14 @@ def test_backup_and_restore_while_serving_and_after_the_database_is_ruined(site)
 
 def test_killing_the_server_loses_no_acknowledged_rating_and_doubles_none(site):
     acknowledged, interruptions = [], []
-    over = threading.Event()
+    # Raters wait out each restart, or they could run out of games before the last kill.
+    over, serving = threading.Event(), threading.Event()
 
     def take_part(number, rater):
         for position in range(1, GAMES + 1):
             reason, score = f"rater {number}, game {position}", 1 + (number + position) % 5
             while not over.is_set():
+                serving.wait()
                 try:
                     rater.rate(position, score, reason)
                 except ConnectionRefusedError:
@@ -121,14 +123,18 @@ def test_killing_the_server_loses_no_acknowledged_rating_and_doubles_none(site):
         try:
             for _ in range(KILLS):
                 enough = len(acknowledged) + 15
+                serving.set()
                 eventually(lambda enough=enough: len(acknowledged) >= enough)
                 site.kill()
+                serving.clear()
                 assert set(acknowledged) <= set(stored_ratings(site))
                 site.start()
+            serving.set()
             for future in running:
                 future.result(120)
         finally:
             over.set()
+            serving.set()
 
     assert len(set(interruptions)) == KILLS, "every kill must land on requests in progress"
     assert len(acknowledged) == RATERS * GAMES
