@@ -22,9 +22,6 @@ LIKELIEST = 8
 DRAWN = 3
 _LOSS_EDGES = np.array([1, 100, 250, 500, 1000, 2000])
 _CLEAR_LEAD = 700
-# People also avoid blunders that lie beyond DEPTH. Weighing the losses in sight this many times
-# over makes up for those: it gave the validation players' rate of blunders in every phase.
-CAUTION = 2.5
 # What is known of a candidate, by what is known of its position.
 SHAPE = (len(_LOSS_EDGES) + 3, 7)
 

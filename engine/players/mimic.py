@@ -7,10 +7,18 @@ import numpy as np
 from engine.core.board import Board
 from engine.core.searcher import Searcher, SearchResult
 from engine.core.searchstate import MATE
+from engine.learning.examples import phase_of
 from engine.mimic import check
 from engine.mimic.model import Model, load_model
 from engine.mimic.policy import Policy
 from engine.players.seeds import derive_seed
+
+# People also avoid blunders that lie beyond the check's depth. Weighing the losses in sight this
+# many times over gave the validation players' rate of blunders in each phase.
+_CAUTION_BY_PHASE = (4.5, 2.0, 2.1)
+# A strong player's surprising moves are often insights, but a draw can only copy the surprise.
+# So each 500 points above 1300 sharpen the draw this much, and each 500 below flatten it.
+_SHARPENING = 1.2
 
 
 class Mimic:
@@ -33,10 +41,11 @@ class Mimic:
             self._searcher, board, self._rating, ranked, dice if self._temperature else None
         )
         # Caution corrects the errors of drawing, so it fades with the temperature.
-        caution = 1 + (check.CAUTION - 1) * min(self._temperature, 1)
+        caution = 1 + (_CAUTION_BY_PHASE[phase_of(board.ply)] - 1) * min(self._temperature, 1)
         logits = candidates.logits(self._model.check, caution)
         if self._temperature:
-            logits = (logits - logits.max()) / self._temperature + candidates.log_counts
+            temperature = self._temperature / _SHARPENING ** ((self._rating - 1300) / 500)
+            logits = (logits - logits.max()) / temperature + candidates.log_counts
             (chosen,) = dice.choices(range(len(logits)), np.exp(logits - logits.max()).tolist())
         else:
             chosen = int(logits.argmax())

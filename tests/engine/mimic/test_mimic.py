@@ -43,6 +43,17 @@ def test_the_rating_changes_the_odds():
     assert np.abs(weak - strong).max() > 0.2
 
 
+def test_a_higher_rating_keeps_closer_to_its_likeliest_move():
+    def share_likeliest(rating):
+        board = Board(moves=["7g7f", "3c3d", "2g2f", "4c4d"])
+        likeliest = Mimic(rating, 0).choose(board).move
+        return np.mean(
+            [Mimic(rating, 1, seed).choose(board).move == likeliest for seed in range(200)]
+        )
+
+    assert share_likeliest(2100) > share_likeliest(700) + 0.1
+
+
 def test_a_seed_fixes_the_move_and_temperature_0_ignores_it():
     def first_moves(temperature):
         return [Mimic(1300, temperature, seed).choose(Board()).move for seed in range(12)]
