@@ -90,6 +90,9 @@ def grow(study, games, people):
     )
     for _ in range(min(people, 60)):
         log.record(study, None, "invited")
+    # Autovacuum cannot see a test's rows, and PostgreSQL would plan its joins for empty tables.
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE")
 
 
 LISTS = ["", "games/", "participants/", "participants/?show=flagged", "participants/1/", "log/"]
