@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import TypedDict
 
 import numpy as np
-from scipy.stats import binomtest
+from scipy.optimize import brentq
+from scipy.stats import binomtest, norm
 
 RESAMPLES = 1000
 
@@ -40,6 +41,26 @@ def share(clusters: np.ndarray, happened: np.ndarray) -> Interval:
     wilson = binomtest(int(happened.sum()), len(happened)).proportion_ci(method="wilson")
     low, high = min(found["low"], float(wilson.low)), max(found["high"], float(wilson.high))
     return Interval(value=found["value"], low=low, high=high)
+
+
+def widen_auc(found: Interval, ours: int, theirs: int) -> Interval:
+    """No narrower than Newcombe's score interval, since a perfect split survives every resample."""
+    others = (ours + theirs) / 2 - 1
+
+    def lower_bound(seen: float) -> float:
+        def excess(auc: float) -> float:
+            shared = (1 - auc) / (2 - auc) + auc / (1 + auc)
+            variance = auc * (1 - auc) * (1 + others * shared) / (ours * theirs)
+            return seen - auc - norm.ppf(0.975) * variance**0.5
+
+        return brentq(excess, 0, seen * (1 - 1e-9))
+
+    value = min(found["value"], 1)
+    low, high = (
+        min(found["low"], lower_bound(value)),
+        max(found["high"], 1 - lower_bound(1 - value)),
+    )
+    return Interval(value=value, low=low, high=high)
 
 
 def spread(clusters: np.ndarray, values: np.ndarray) -> Interval:

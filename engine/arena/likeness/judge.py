@@ -74,7 +74,8 @@ def verdict(people: list[Side], played: list[Side], traits: np.ndarray) -> dict[
     def auc_with(names: Iterable[str]) -> bootstrap.Interval:
         columns = [TRAITS.index(name) for name in names]
         suspicion = _cross_validated(traits[:, columns], is_player, groups)
-        return bootstrap.estimate(groups, lambda weights: _auc(suspicion, is_player, weights))
+        found = bootstrap.estimate(groups, lambda weights: _auc(suspicion, is_player, weights))
+        return bootstrap.widen_auc(found, len(played), len(people))
 
     alone = [_auc(column, is_player, np.ones(len(traits))) for column in traits.T]
     telling = sorted(range(len(TRAITS)), key=lambda column: -abs(alone[column] - 0.5))

@@ -109,6 +109,14 @@ def test_the_judge_finds_a_planted_trait_and_nothing_in_noise():
     assert found["families"]["style"]["low"] > 0.8 > found["families"]["tactics"]["high"]
 
 
+def test_a_perfect_split_of_a_few_games_is_not_called_certain():
+    people, played = ([judge.Side((), 0, str(n)) for n in range(size)] for size in (8, 16))
+    traits = np.random.default_rng(1).normal(size=(24, len(TRAITS)))
+    traits[8:] += 10
+    found = judge.verdict(people, played, traits)["auc"]
+    assert found == pytest.approx({"value": 1, "low": 0.813, "high": 1}, abs=0.001)
+
+
 def test_traits_describe_one_sides_moves():
     moves = ("2h3h", "5a5b", "3h2h", "5b5a") * 10
     rook, king = (dict(zip(TRAITS, traits_of((moves, side)), strict=True)) for side in (0, 1))
