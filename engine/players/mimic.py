@@ -19,6 +19,8 @@ _CAUTION_BY_PHASE = (4.5, 2.0, 2.1)
 # A strong player's surprising moves are often insights, but a draw can only copy the surprise.
 # So each 500 points above 1300 sharpen the draw this much, and each 500 below flatten it.
 _SHARPENING = 1.2
+# Caution grows this much with each 500 above 1300, so that the dial reaches the other variants.
+_GROWING_CAUTION = 1.5
 
 
 class Mimic:
@@ -26,6 +28,9 @@ class Mimic:
         self, rating: int, temperature: float = 1.0, seed: int = 0, model: Model | None = None
     ) -> None:
         self._rating, self._temperature, self._seed = rating, temperature, seed
+        steps = (rating - 1300) / 500
+        self._sharpness = _SHARPENING**steps
+        self._cautions = [each * _GROWING_CAUTION ** max(steps, 0) for each in _CAUTION_BY_PHASE]
         self._model = model or load_model()
         self._policy = Policy(self._model.table, self._model.weights.evaluation)
         self._searcher = Searcher(self._model.weights.evaluation)
@@ -41,10 +46,10 @@ class Mimic:
             self._searcher, board, self._rating, ranked, dice if self._temperature else None
         )
         # Caution corrects the errors of drawing, so it fades with the temperature.
-        caution = 1 + (_CAUTION_BY_PHASE[phase_of(board.ply)] - 1) * min(self._temperature, 1)
+        caution = 1 + (self._cautions[phase_of(board.ply)] - 1) * min(self._temperature, 1)
         logits = candidates.logits(self._model.check, caution)
         if self._temperature:
-            temperature = self._temperature / _SHARPENING ** ((self._rating - 1300) / 500)
+            temperature = self._temperature / self._sharpness
             logits = (logits - logits.max()) / temperature + candidates.log_counts
             (chosen,) = dice.choices(range(len(logits)), np.exp(logits - logits.max()).tolist())
         else:
