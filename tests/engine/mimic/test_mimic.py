@@ -43,7 +43,10 @@ def test_the_rating_changes_the_odds():
     assert np.abs(weak - strong).max() > 0.2
 
 
-def test_a_higher_rating_keeps_closer_to_its_likeliest_move():
+def test_sharpening_keeps_a_higher_rating_closer_to_its_likeliest_move(monkeypatch):
+    # Caution also grows with the rating, and pulls draws towards safe moves instead.
+    monkeypatch.setattr("engine.players.mimic._GROWING_CAUTION", 1)
+
     def share_likeliest(rating):
         board = Board(moves=["7g7f", "3c3d", "2g2f", "4c4d"])
         likeliest = Mimic(rating, 0).choose(board).move
