@@ -1,5 +1,6 @@
 import os
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
@@ -105,6 +106,10 @@ def new_page(browser, live_server, transactional_db):
     yield open_page
     for context in contexts:
         context.close()
+    # A request still being served would deadlock with the emptying of PostgreSQL's tables.
+    for thread in threading.enumerate():
+        if "process_request_thread" in thread.name:
+            thread.join(timeout=5)
     assert faults == []
 
 
