@@ -57,6 +57,22 @@ def test_sharpening_keeps_a_higher_rating_closer_to_its_likeliest_move(monkeypat
     assert share_likeliest(2100) > share_likeliest(700) + 0.1
 
 
+def test_caution_grows_above_1300_only(monkeypatch):
+    def mean_scores():
+        return {
+            rating: np.mean(
+                [Mimic(rating, 1, seed).choose(Board(MIDDLEGAME)).score for seed in range(100)]
+            )
+            for rating in (700, 1300, 2100)
+        }
+
+    growing = mean_scores()
+    monkeypatch.setattr("engine.players.mimic._GROWING_CAUTION", 1)
+    flat = mean_scores()
+    assert growing[2100] > flat[2100]
+    assert (growing[700], growing[1300]) == (flat[700], flat[1300])
+
+
 def test_a_seed_fixes_the_move_and_temperature_0_ignores_it():
     def first_moves(temperature):
         return [Mimic(1300, temperature, seed).choose(Board()).move for seed in range(12)]
