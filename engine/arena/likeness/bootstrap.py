@@ -39,8 +39,7 @@ def share(clusters: np.ndarray, happened: np.ndarray) -> Interval:
     """No narrower than for independent rows, since resampling takes "never seen" for "never"."""
     found = mean(clusters, happened)
     wilson = binomtest(int(happened.sum()), len(happened)).proportion_ci(method="wilson")
-    low, high = min(found["low"], float(wilson.low)), max(found["high"], float(wilson.high))
-    return Interval(value=found["value"], low=low, high=high)
+    return _widen(found, float(wilson.low), float(wilson.high))
 
 
 def widen_auc(found: Interval, ours: int, theirs: int) -> Interval:
@@ -55,12 +54,9 @@ def widen_auc(found: Interval, ours: int, theirs: int) -> Interval:
 
         return brentq(excess, 0, seen * (1 - 1e-9))
 
+    # Rounding can leave a perfect split just above 1.
     value = min(found["value"], 1)
-    low, high = (
-        min(found["low"], lower_bound(value)),
-        max(found["high"], 1 - lower_bound(1 - value)),
-    )
-    return Interval(value=value, low=low, high=high)
+    return _widen(found | {"value": value}, lower_bound(value), 1 - lower_bound(1 - value))
 
 
 def spread(clusters: np.ndarray, values: np.ndarray) -> Interval:
@@ -69,3 +65,7 @@ def spread(clusters: np.ndarray, values: np.ndarray) -> Interval:
         return np.sqrt(np.average((values - centre) ** 2, weights=weights))
 
     return estimate(clusters, deviation)
+
+
+def _widen(found: Interval, low: float, high: float) -> Interval:
+    return Interval(value=found["value"], low=min(found["low"], low), high=max(found["high"], high))
