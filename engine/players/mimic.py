@@ -1,4 +1,4 @@
-"""The player that draws each move as often as a person of a given rating would make it."""
+"""The player that draws its moves from a model of what people of a given rating play."""
 
 import random
 
