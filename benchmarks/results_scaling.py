@@ -42,7 +42,7 @@ def fill(owner: User, slug: str, raters: int) -> Study:
     distinct = Concat(
         F("reason"), Value(" ("), Cast("id", CharField()), Value(")"), output_field=CharField()
     )
-    Rating.objects.filter(assignment__participant__study=study).update(reason=distinct)
+    Rating.objects.filter(trial__participant__study=study).update(reason=distinct)
     return study
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from django.contrib.auth.models import User
 
-from engine.records.record import Contestant, Record
+from engine.rules.record import Contestant, Record
 from survey.domain.games.storing import build_game, insert_games
 from survey.models import Game
 
@@ -36,7 +36,7 @@ def random_records():
 
 def make_study(owner, slug="study", opened=True, **fields):
     """The paper's design with five games in each condition. `fields` are set before it opens."""
-    from survey.domain.studies import create_study, open_study
+    from survey.domain.study.lifecycle import create_study, open_study
 
     study = create_study(slug, f"The study called {slug}", owner)
     for name, value in fields.items():

@@ -2,8 +2,8 @@
 
 from django.utils import timezone
 
-from survey.domain.recruiting import add_participant
-from survey.models import Answer, Assignment, Rating
+from survey.domain.people.recruiting import add_participant
+from survey.models import Answer, Rating, Trial
 
 # Games g01-g05 are proposed, g06-g10 noise, g11-g15 depth-only and g16-g20 human.
 BASE_SCORES = (3, 2, 3, 4, 3, 1, 2, 1, 1, 2, 3, 3, 2, 3, 4, 4, 5, 4, 3, 4)
@@ -19,15 +19,15 @@ def add_rater(study, group, said, changes=None, games=20, **fields):
     rater = add_participant(
         study, group, game_count=20, rated_count=games, consented_at=timezone.now(), **fields
     )
-    assignments = Assignment.objects.bulk_create(
-        Assignment(participant=rater, position=game.number, game=game)
+    trials = Trial.objects.bulk_create(
+        Trial(participant=rater, position=game.number, game=game)
         for game in study.games.only("study", "number")
     )
     Rating.objects.bulk_create(
-        Rating(assignment=each, **{"score": score, **(changes or {}).get(each.position, {})})
-        for each, score in zip(assignments[:games], BASE_SCORES, strict=False)
+        Rating(trial=each, **{"score": score, **(changes or {}).get(each.position, {})})
+        for each, score in zip(trials[:games], BASE_SCORES, strict=False)
     )
-    Rating.objects.filter(assignment=assignments[0]).update(reason=said)
+    Rating.objects.filter(trial=trials[0]).update(reason=said)
     for key, value in (("human_play", said), ("strength", f"champion-of-{rater.label}")):
         Answer.objects.create(participant=rater, question=study.questions.get(key=key), value=value)
     return rater

@@ -2,8 +2,8 @@
 
 from rest_framework.test import APIClient
 
-from survey.domain.participation import steps
-from survey.domain.recruiting import add_participant
+from survey.domain.people.recruiting import add_participant
+from survey.domain.trials import steps
 from survey.models import Participant, Rating
 
 CHOICES = [
@@ -21,7 +21,7 @@ def reach(study, step, rated=0, group="amateur", **fields):
     if past > 1:
         steps.submit_answers(participant, "pre", {})
     for position in range(1, 1 + (participant.game_count if past > 2 else rated)):
-        steps.submit_rating(participant, position, steps.Judgement(1 + position % 5))
+        steps.submit_rating(participant, position, steps.Submission(1 + position % 5))
     if past > 3:
         steps.submit_answers(participant, "post", {})
     return participant
@@ -32,7 +32,7 @@ def link(participant):
 
 
 def ratings_of(participant):
-    return Rating.objects.filter(assignment__participant=participant).order_by("pk")
+    return Rating.objects.filter(trial__participant=participant).order_by("pk")
 
 
 def add_questions_of_every_kind(study, stage="pre"):

@@ -1,8 +1,8 @@
 """Participants who have answered, by the steps that real ones take."""
 
-from survey.domain.participation import steps
-from survey.domain.participation.activity import Activity
-from survey.domain.recruiting import add_participant
+from survey.domain.people.recruiting import add_participant
+from survey.domain.trials import steps
+from survey.domain.trials.activity import Activity
 
 VARIED = (1, 2, 3, 4, 5) * 4
 
@@ -16,7 +16,7 @@ def respond(
     first, last = (study.questions.filter(stage=stage).first().key for stage in ("pre", "post"))
     steps.submit_answers(participant, "pre", {first: reason}, steps.Strength("club24", 2100))
     for position, score in enumerate(scores, 1):
-        judgement = steps.Judgement(
+        judgement = steps.Submission(
             score, reason, remembered=position == 2, marked_moves=[position]
         )
         steps.submit_rating(participant, position, judgement, Activity("visit", seconds, furthest))

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from engine.arena.referee import confirm
 from engine.core.board import Board
-from engine.players.judge import Judge
+from engine.players.outlook import Judge
 from engine.players.player import Player, open_player
 from engine.players.resignation import LostGame
 from engine.players.seeds import derive_seed
 from engine.players.spec import PlayerError, PlayerSpec, short_name
-from engine.records.record import Contestant, Ending, Record, Side
+from engine.rules.record import Contestant, Ending, Record, Side
 
 # The limit of computer tournaments. A game that reaches it is drawn.
 MOST_PLIES = 320
@@ -82,7 +82,7 @@ def play_out(
             return SIDES[board.turn], "declaration"
         if board.ply >= MOST_PLIES:
             return None, "impasse"
-        gives_up = judge and way_of_losing and way_of_losing.resigns(judge.plight(board))
+        gives_up = judge and way_of_losing and way_of_losing.resigns(judge.outlook(board))
         if gives_up or not (move := players[board.turn].choose(board).move):
             return SIDES[1 - board.turn], "resign"
         board.push(move)

@@ -10,7 +10,7 @@ from engine.core.board import Board
 from engine.core.evaluation import make_evaluation
 from engine.core.pieces import NOMINAL_VALUE
 from engine.core.searcher import Searcher
-from engine.records.record import Record
+from engine.rules.record import Record
 
 REFERENCE_DEPTH = 5
 # Beyond this a game is decided, and one missed mate would outweigh a hundred other moves.

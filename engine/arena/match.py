@@ -12,7 +12,7 @@ from engine.arena.score import club24_after, club24_difference, elo_difference, 
 from engine.players.conventions import Conventions
 from engine.players.seeds import derive_seed
 from engine.players.spec import PlayerSpec
-from engine.records.record import Record
+from engine.rules.record import Record
 
 
 @dataclass(frozen=True)

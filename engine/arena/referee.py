@@ -3,7 +3,7 @@
 import shogi
 
 from engine.errors import EngineError
-from engine.records.record import Record
+from engine.rules.record import Record
 
 
 class RefereeError(EngineError):

@@ -14,7 +14,7 @@ from engine.parallel import as_finished, open_executor
 from engine.players.files import content_hash
 from engine.players.spec import short_name
 from engine.records import read_records, write_record
-from engine.records.record import Record
+from engine.rules.record import Record
 
 LONGEST_NAME = 30
 

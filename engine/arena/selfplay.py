@@ -8,7 +8,7 @@ from engine.arena.runner import Arena
 from engine.players.conventions import Conventions
 from engine.players.seeds import derive_seed
 from engine.players.spec import PlayerSpec
-from engine.records.record import Record
+from engine.rules.record import Record
 
 
 def selfplay(

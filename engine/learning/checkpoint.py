@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from engine.files.container import Format
 from engine.learning.settings import TrainingError
-from engine.weights.container import Format
 
 SECONDS_BETWEEN_SAVES = 60
 

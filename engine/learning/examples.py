@@ -12,7 +12,7 @@ from engine.core.board import Board
 from engine.core.moves import from_usi, to_usi
 from engine.learning.settings import TrainingError
 from engine.learning.split import Split, person_of, split_of
-from engine.records.record import START_SFEN, Contestant, Record
+from engine.rules.record import START_SFEN, Contestant, Record
 
 UNRATED = -1
 # Agreement is measured from move 21: before that, players mostly follow what they know by heart.

@@ -3,7 +3,7 @@
 import hashlib
 from typing import Literal
 
-from engine.records.record import Record
+from engine.rules.record import Record
 
 Split = Literal["train", "validation", "test"]
 

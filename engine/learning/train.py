@@ -18,7 +18,7 @@ from engine.learning.optimiser import Optimiser, as_tables
 from engine.learning.settings import FEWEST_MOVES
 from engine.learning.settings import TrainingSettings as TrainingSettings
 from engine.parallel import available_cores, open_executor
-from engine.records.record import Record
+from engine.rules.record import Record
 from engine.weights import Weights, load_weights, save_weights
 
 Result = TypeVar("Result")

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from engine.files.container import Format, WeightsError
 from engine.mimic import check
 from engine.mimic.features import ROWS
 from engine.mimic.network import HIDDEN, RATING_TERMS
 from engine.weights import FOLDER, Weights, load_weights
-from engine.weights.container import Format, WeightsError
 
 SHIPPED_MODEL = FOLDER / "mimic.npz"
 # Its search values come from an evaluation that never saw the moves it learns from.

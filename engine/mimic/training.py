@@ -19,7 +19,7 @@ from engine.mimic.model import EVALUATION, Model, load_model, save_model
 from engine.mimic.network import Described, Network
 from engine.mimic.policy import Policy, rounded_table
 from engine.parallel import available_cores, open_executor
-from engine.records.record import Record
+from engine.rules.record import Record
 from engine.weights import load_weights
 
 # Above this, the players in online records are programs.

@@ -16,8 +16,8 @@ from engine.errors import EngineError
 from engine.learning.split import split_of
 from engine.players import files
 from engine.players.seeds import derive_seed
-from engine.records.position import Position
-from engine.records.record import START_SFEN, Record
+from engine.rules.position import Position
+from engine.rules.record import START_SFEN, Record
 
 FORMAT, VERSION = "shogi-turing book", 1
 # The paper's engines had 10 or 20 plies of book. Ours alternate, so every player has the same mix.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from engine.players import judge
+from engine.players import outlook
 from engine.players.book import Book, load_book, shipped_book
 from engine.players.resignation import ResignationRule, load_resignation, shipped_resignation
 from engine.weights import load_weights
@@ -20,7 +20,7 @@ class Conventions:
         hashes = {"BOOK_SHA256": self.book.sha256}
         if self.resignation:
             hashes["RESIGNATION_SHA256"] = self.resignation.sha256
-            hashes["JUDGE_SHA256"] = load_weights(judge.WEIGHTS).sha256
+            hashes["JUDGE_SHA256"] = load_weights(outlook.WEIGHTS).sha256
         return hashes
 
 

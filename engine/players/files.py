@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import EngineError
-from engine.records.decoding import decode_text
+from engine.files.decoding import decode_text
 
 SHIPPED = Path(__file__).parent / "data"
 

@@ -10,7 +10,7 @@ from engine.core.searcher import SearchResult
 from engine.core.searchstate import MATE
 from engine.players.seeds import whole_depth
 from engine.players.spec import OutsideSpec
-from engine.records.record import START_SFEN
+from engine.rules.record import START_SFEN
 from engine.usi.process import EngineProcess, find_program
 
 # Set where the engine has them: we supply the book, and run a game on every core.

@@ -10,9 +10,9 @@ from pathlib import Path
 from engine.core.board import Board
 from engine.errors import EngineError
 from engine.players import files
-from engine.players.judge import LOST_SCORE, Judge, Plight, mated_in
+from engine.players.outlook import LOST_SCORE, Judge, Outlook, mated_in
 from engine.players.seeds import derive_seed
-from engine.records.record import Record
+from engine.rules.record import Record
 
 FORMAT, VERSION = "shogi-turing resignation", 1
 # Shorter games were abandoned rather than lost.
@@ -29,12 +29,12 @@ class LostGame:
     # Plies played since their position became lost.
     drag: int
 
-    def resigns(self, plight: Plight) -> bool:
+    def resigns(self, outlook: Outlook) -> bool:
         """Whether someone who loses in this way would resign now."""
-        if self.mated or plight.lost_for is None:
+        if self.mated or outlook.lost_for is None:
             return False
         # Resigning before any mate keeps the share of mates the same for every player.
-        return plight.mated_in is not None or plight.lost_for >= self.drag
+        return outlook.mated_in is not None or outlook.lost_for >= self.drag
 
 
 @dataclass(frozen=True)

@@ -23,10 +23,10 @@ from engine.core.moves import (
 from engine.core.pieces import KING, LETTERS, PROMOTED, kind_of
 from engine.core.position import LONGEST_GAME, Position, copy_position, make_move
 from engine.core.sfen import parse_sfen
-from engine.records.draft import HAND, Draft, WrittenMove
 from engine.records.handicaps import HANDICAP_OF_SFEN
 from engine.records.memo import memoised
-from engine.records.pieces import HAND_KINDS
+from engine.records.transcript import HAND, Transcript, WrittenMove
+from engine.rules.pieces import HAND_KINDS
 
 # A claim is a move as the core packs it, with what else the record says about it.
 _MOVE_BITS = 2 * PROMOTION - 1
@@ -43,11 +43,11 @@ class CompiledReplay:
     def __init__(self) -> None:
         self._scratch = np.empty(MOST_MOVES, np.int16)
 
-    def __call__(self, draft: Draft) -> list[str] | None:
-        if draft.start_sfen not in HANDICAP_OF_SFEN or len(draft.moves) > LONGEST_GAME:
+    def __call__(self, transcript: Transcript) -> list[str] | None:
+        if transcript.start_sfen not in HANDICAP_OF_SFEN or len(transcript.moves) > LONGEST_GAME:
             return None
-        claims = np.fromiter(map(_claim, draft.moves), np.int32, len(draft.moves))
-        if not _settle(copy_position(_start(draft.start_sfen)), claims, self._scratch):
+        claims = np.fromiter(map(_claim, transcript.moves), np.int32, len(transcript.moves))
+        if not _settle(copy_position(_start(transcript.start_sfen)), claims, self._scratch):
             return None
         return list(map(_usi, claims.tolist()))
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from engine.records.draft import Draft, Passage, check_length
-from engine.records.errors import NotARecordError, quoted
+from engine.files.errors import NotARecordError, quoted
 from engine.records.formats import csa, json_games, kif, kif_split, usi
+from engine.records.transcript import Passage, Transcript, check_length
 
 # How much text may stand above a pasted game, not counting comments.
 _LINES_OF_PROSE = 2000
@@ -19,7 +19,7 @@ _LINE_BREAK = re.compile(r"<(?:br|/p|/div|/li|/tr|/?pre|/?textarea)\b[^<>]*>\n?"
 
 class Format(NamedTuple):
     split: Callable[[Iterable[str]], Iterator[Passage]]
-    parse: Callable[[Passage], Draft]
+    parse: Callable[[Passage], Transcript]
 
 
 _CSA = Format(csa.split, csa.parse)

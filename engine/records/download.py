@@ -19,11 +19,11 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import EngineError
-from engine.records.errors import RecordError, quoted
+from engine.files.errors import RecordError, quoted
+from engine.files.limits import MAX_GAME_CHARACTERS
 from engine.records.formats.json_values import checked, optional
 from engine.records.formats.lishogi import start_sfen
-from engine.records.limits import MAX_GAME_CHARACTERS
-from engine.records.record import START_SFEN
+from engine.rules.record import START_SFEN
 
 LISHOGI = "https://lishogi.org"
 

@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from engine.records.pieces import OPPONENT
-from engine.records.record import Ending, Record, Side
+from engine.rules.pieces import OPPONENT
+from engine.rules.record import Ending, Record, Side
 
 
 class Verdict(NamedTuple):

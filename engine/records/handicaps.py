@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from engine.records.position import Position
-from engine.records.record import START_SFEN
+from engine.rules.position import Position
+from engine.rules.record import START_SFEN
 
 
 class Handicap(NamedTuple):

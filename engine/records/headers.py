@@ -7,8 +7,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from engine.records.pieces import KANJI_DIGITS
-from engine.records.record import Contestant, Record, Side
+from engine.rules.pieces import KANJI_DIGITS
+from engine.rules.record import Contestant, Record, Side
 
 KIF_KEYS = {
     "EVENT": "棋戦",

@@ -8,14 +8,14 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from engine.records.decoding import decode_lines
+from engine.files.decoding import decode_lines
+from engine.files.errors import LimitError, NotARecordError, RecordError
+from engine.files.limits import MAX_BAD_GAMES_IN_A_ROW
+from engine.files.sources import Source, sources_at, sources_in
 from engine.records.detection import detect
-from engine.records.draft import Draft
-from engine.records.errors import LimitError, NotARecordError, RecordError
-from engine.records.limits import MAX_BAD_GAMES_IN_A_ROW
-from engine.records.record import Record
 from engine.records.replay import Shortcut, replay
-from engine.records.sources import Source, sources_at, sources_in
+from engine.records.transcript import Transcript
+from engine.rules.record import Record
 
 OnSkip = Callable[[RecordError], object]
 PathLike = str | os.PathLike[str]
@@ -90,11 +90,11 @@ class _CompiledOnceWorthIt:
         self._moves_read = 0
         self._compiled: Shortcut | None = None
 
-    def __call__(self, draft: Draft) -> list[str] | None:
-        self._moves_read += len(draft.moves)
+    def __call__(self, transcript: Transcript) -> list[str] | None:
+        self._moves_read += len(transcript.moves)
         loaded = "engine.records.compiled" in sys.modules
         if self._compiled is None and self._moves_read > (0 if loaded else _MOVES_BEFORE_COMPILED):
             from engine.records.compiled import CompiledReplay
 
             self._compiled = CompiledReplay()
-        return self._compiled(draft) if self._compiled else None
+        return self._compiled(transcript) if self._compiled else None

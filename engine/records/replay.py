@@ -1,51 +1,51 @@
-"""From a draft to a record, by playing every move."""
+"""From a transcript to a record, by playing every move."""
 
 from collections.abc import Callable
 from functools import lru_cache
 
-from engine.records.draft import HAND, Draft, WrittenMove
-from engine.records.endings import Verdict
-from engine.records.errors import (
+from engine.files.errors import (
     AmbiguousMoveError,
     IllegalMoveError,
     LimitError,
     RecordError,
     quoted,
 )
+from engine.files.limits import MAX_MOVES
+from engine.records.endings import Verdict
 from engine.records.headers import take_contestant, take_winner
-from engine.records.limits import MAX_MOVES
-from engine.records.notation import LONG_RANGE, flank, motion
-from engine.records.pieces import DIGITS, ENGLISH_NAMES, HAND_KINDS, OPPONENT, SIDE_NAMES, piece_of
-from engine.records.position import Fault, Position
-from engine.records.record import Record, Side
+from engine.records.transcript import HAND, Transcript, WrittenMove
+from engine.rules.notation import LONG_RANGE, flank, motion
+from engine.rules.pieces import DIGITS, ENGLISH_NAMES, HAND_KINDS, OPPONENT, SIDE_NAMES, piece_of
+from engine.rules.position import Fault, Position
+from engine.rules.record import Record, Side
 
-# Gives a draft's moves in USI if it can vouch for all of them, and otherwise None.
-Shortcut = Callable[[Draft], list[str] | None]
+# Gives a transcript's moves in USI if it can vouch for all of them, and otherwise None.
+Shortcut = Callable[[Transcript], list[str] | None]
 
 # The fouls that people commit. Any other illegal move is more likely damage to the file, and
 # counts as a foul only if the record says that there was one.
 _HUMAN_FOULS = {Fault.TWO_PAWNS, Fault.KING_IN_CHECK, Fault.PAWN_DROP_MATE, Fault.STRANDED}
 
 
-def replay(draft: Draft, source: str, shortcut: Shortcut | None = None) -> Record:
-    if len(draft.moves) > MAX_MOVES:
-        raise LimitError(f"the game has more than {MAX_MOVES:,} moves", draft.lines[MAX_MOVES])
-    moves, foul = shortcut(draft) if shortcut else None, None
+def replay(transcript: Transcript, source: str, shortcut: Shortcut | None = None) -> Record:
+    if len(transcript.moves) > MAX_MOVES:
+        raise LimitError(f"the game has more than {MAX_MOVES:,} moves", transcript.lines[MAX_MOVES])
+    moves, foul = shortcut(transcript) if shortcut else None, None
     if moves is None:
-        moves, foul = _play_through(draft)
+        moves, foul = _play_through(transcript)
 
-    first: Side = "b" if " b " in draft.start_sfen else "w"
+    first: Side = "b" if " b " in transcript.start_sfen else "w"
     mover = OPPONENT[first] if len(moves) % 2 else first
-    headers = {key: value for key, value in draft.headers.items() if value}
-    verdict = draft.verdict or Verdict(None)
-    winner = take_winner(headers, otherwise=draft.winner or verdict.winning_side(mover))
+    headers = {key: value for key, value in transcript.headers.items() if value}
+    verdict = transcript.verdict or Verdict(None)
+    winner = take_winner(headers, otherwise=transcript.winner or verdict.winning_side(mover))
     ending = verdict.ending
     if foul:
         winner, ending = OPPONENT[mover], "foul"
-    times = tuple(draft.times[: len(moves)])
+    times = tuple(transcript.times[: len(moves)])
     return Record(
         moves=tuple(moves),
-        start_sfen=draft.start_sfen,
+        start_sfen=transcript.start_sfen,
         black=take_contestant(headers, "b"),
         white=take_contestant(headers, "w"),
         winner=winner,
@@ -60,38 +60,38 @@ def replay(draft: Draft, source: str, shortcut: Shortcut | None = None) -> Recor
 _start_position = lru_cache(maxsize=32)(Position.from_sfen)
 
 
-def _play_through(draft: Draft) -> tuple[list[str], str | None]:
+def _play_through(transcript: Transcript) -> tuple[list[str], str | None]:
     """The legal moves, and the foul that ended the game if one did."""
-    position = _start_position(draft.start_sfen).copy()
+    position = _start_position(transcript.start_sfen).copy()
     moves: list[str] = []
-    for index, written in enumerate(draft.moves):
-        previous_target = moves[-1][2:4] if moves else draft.previous_target
+    for index, written in enumerate(transcript.moves):
+        previous_target = moves[-1][2:4] if moves else transcript.previous_target
         try:
-            is_foul = _states_foul(draft) and index == len(draft.moves) - 1
+            is_foul = _states_foul(transcript) and index == len(transcript.moves) - 1
             move = _resolve(position, written, previous_target, is_foul)
             if fault := position.fault(move):
-                if _ends_game(draft, index, fault):
+                if _ends_game(transcript, index, fault):
                     return moves, move
                 raise IllegalMoveError(f"is illegal: {fault.value}")
         except RecordError as error:
             cause = f"move {index + 1}, {quoted(written.text)}, {error.cause}"
-            raise type(error)(cause, draft.lines[index]) from None
+            raise type(error)(cause, transcript.lines[index]) from None
         position.play(move)
         moves.append(move)
     return moves, None
 
 
-def _states_foul(draft: Draft) -> bool:
-    return draft.verdict is not None and draft.verdict.ending == "foul"
+def _states_foul(transcript: Transcript) -> bool:
+    return transcript.verdict is not None and transcript.verdict.ending == "foul"
 
 
-def _ends_game(draft: Draft, index: int, fault: Fault) -> bool:
+def _ends_game(transcript: Transcript, index: int, fault: Fault) -> bool:
     """Whether an illegal move is the foul that lost the game, and not an error in the record."""
-    if fault is Fault.NO_PIECE or not (fault in _HUMAN_FOULS or _states_foul(draft)):
+    if fault is Fault.NO_PIECE or not (fault in _HUMAN_FOULS or _states_foul(transcript)):
         return False
-    replies = len(draft.moves) - 1 - index
+    replies = len(transcript.moves) - 1 - index
     # Shogi Club 24 lets the opponent answer once, usually by taking the king.
-    return replies == 0 or (replies == 1 and draft.verdict is not None)
+    return replies == 0 or (replies == 1 and transcript.verdict is not None)
 
 
 def _resolve(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engine.errors import EngineError
 from engine.records.formats import csa, jkf, kif_writer, native, usi
-from engine.records.record import Record
+from engine.rules.record import Record
 
 
 class Writer(NamedTuple):

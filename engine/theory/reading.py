@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from engine.records.decoding import decode_text
-from engine.sheets import is_workbook
+from engine.files.decoding import decode_text
+from engine.files.sheets import is_workbook
 from engine.theory.errors import GameError, TooLargeError
 from engine.theory.formats.efg import read_efg
 from engine.theory.formats.nfg import read_nfg

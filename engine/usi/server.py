@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from engine.errors import EngineError
 from engine.players.spec import parse_player
-from engine.records.record import START_SFEN
+from engine.rules.record import START_SFEN
 from engine.usi.go import parse_go
 
 # Numba is imported at `isready`: a GUI waits only a moment for `usiok`, but long for `readyok`.

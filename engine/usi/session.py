@@ -10,11 +10,11 @@ from engine.core.board import Board
 from engine.core.searcher import DEEPEST, SearchResult
 from engine.errors import EngineError
 from engine.players.book import BOOK_PLIES, position_key, shipped_book
-from engine.players.judge import Judge
+from engine.players.outlook import Judge
 from engine.players.player import SearchPlayer, open_player
 from engine.players.resignation import shipped_resignation
 from engine.players.spec import PlayerSpec
-from engine.records.record import START_SFEN
+from engine.rules.record import START_SFEN
 from engine.usi.go import Go
 
 
@@ -108,11 +108,11 @@ class Session:
         return shipped_book().choose(position_key(board.sfen()), self._dice)
 
     def _gives_up(self, board: Board) -> bool:
-        plight = self._judge.plight(board)
+        outlook = self._judge.outlook(board)
         # A game from another position may begin far behind, as a handicap does, and not be lost.
-        if board.start_sfen != START_SFEN and plight.mated_in is None:
+        if board.start_sfen != START_SFEN and outlook.mated_in is None:
             return False
-        return self._way_of_losing.resigns(plight)
+        return self._way_of_losing.resigns(outlook)
 
     def _think(self, board: Board) -> SearchResult:
         player, go, started = self._player, self._go, time.monotonic()

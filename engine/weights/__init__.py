@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from engine.weights.container import Format, WeightsError
+from engine.files.container import Format, WeightsError
 
 if TYPE_CHECKING:
     from engine.core.evaluation import Evaluation

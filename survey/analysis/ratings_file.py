@@ -11,7 +11,7 @@ from survey.analysis.comparisons import HUMAN, SCORES
 from survey.analysis.dataset import Dataset
 from survey.analysis.exclusions import DEMO, SIMULATED, LeftOut, left_out
 from survey.analysis.wording import SCORE_LABELS
-from survey.tables import Row, TableError, fold, read_table
+from survey.table_reading import Row, TableError, fold, read_table
 
 REQUIRED = ("participant", "group", "game", "condition", "score")
 COLUMNS = {

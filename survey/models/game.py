@@ -3,7 +3,8 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from survey.models.study import Condition, Study
+from survey.models.condition import Condition
+from survey.models.study import Study
 
 
 class Game(models.Model):
@@ -62,7 +63,7 @@ class Game(models.Model):
     # The loss of each move under the reference search; null until a job has measured it.
     losses = models.JSONField(null=True, blank=True)
     # How many moves the loser played on in a lost position; measured by the same job.
-    drag = models.PositiveSmallIntegerField(null=True, blank=True)
+    played_on = models.PositiveSmallIntegerField(null=True, blank=True)
 
     class Meta:
         ordering = ["number"]

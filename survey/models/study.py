@@ -6,9 +6,6 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-# The key of the condition that every other is compared with.
-HUMAN = "human"
-
 
 def new_token() -> str:
     return secrets.token_hex(16)
@@ -86,20 +83,6 @@ class Study(models.Model):
     @property
     def is_open(self) -> bool:
         return self.state == self.State.OPEN
-
-
-class Condition(models.Model):
-    study = models.ForeignKey(Study, models.CASCADE, related_name="conditions")
-    key = models.SlugField()
-    planned_games = models.PositiveSmallIntegerField(default=5)
-    order = models.PositiveSmallIntegerField(default=0)
-
-    class Meta:
-        ordering = ["order", "id"]
-        constraints = [models.UniqueConstraint(fields=["study", "key"], name="condition_key")]
-
-    def __str__(self) -> str:
-        return self.key
 
 
 class RaterGroup(models.Model):

@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 
 from survey.domain.errors import ConflictError
-from survey.domain.participation import access, joining, order
-from survey.domain.wording import in_language
+from survey.domain.study.wording import in_language
+from survey.domain.trials import access, joining, order
 from survey.limits import SIGN_UPS
 from survey.models import Participant, Study
 from survey.models.study import new_token

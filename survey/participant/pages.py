@@ -7,13 +7,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from survey.domain.participation import access, order
-from survey.domain.participation.activity import total_activity
-from survey.domain.participation.debrief import debrief
-from survey.domain.participation.drafts import current_page
-from survey.domain.participation.steps import consent_version
-from survey.domain.participation.text import MAX_TEXT
-from survey.domain.wording import in_language
+from survey.domain.study.wording import in_language
+from survey.domain.trials import access, order
+from survey.domain.trials.activity import total_activity
+from survey.domain.trials.debrief import debrief
+from survey.domain.trials.drafts import current_page
+from survey.domain.trials.steps import consent_version
+from survey.domain.trials.text import MAX_TEXT
 from survey.models import Participant
 from survey.participant import phrases
 from survey.participant.api.serializers import QuestionSerializer

@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from survey.domain.participation.answers import STRENGTHS
+from survey.domain.trials.answers import STRENGTHS
 from survey.models import Participant
 
 # An estimate: two hours for twenty games.

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from survey.domain.wording import in_language
+from survey.domain.study.wording import in_language
 from survey.models import Study
 
 View = Callable[..., HttpResponse]

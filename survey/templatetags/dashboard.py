@@ -9,7 +9,7 @@ from django.core.paginator import Page
 from django.utils.html import format_html
 
 from survey.dashboard.navigation import SECTIONS, SUBTABS, current_tab_url, tab_url
-from survey.domain.wording import in_language
+from survey.domain.study.wording import in_language
 from survey.models import Study
 
 register = template.Library()

@@ -3,8 +3,8 @@ import csv
 from django.core.management import call_command
 from playwright.sync_api import expect
 
-from survey.domain.participation import steps
-from survey.domain.recruiting import add_participant
+from survey.domain.people.recruiting import add_participant
+from survey.domain.trials import steps
 
 ROOK = "Hung the rook on move 7, and again on move 12"
 HORIZON = "水平線効果が出ている"
@@ -17,7 +17,7 @@ def take_part(study, group, reasons, answers):
     steps.give_consent(participant, may_quote=True, may_share=True)
     steps.submit_answers(participant, "pre", answers)
     for position, reason in enumerate(reasons, 1):
-        steps.submit_rating(participant, position, steps.Judgement(3, reason))
+        steps.submit_rating(participant, position, steps.Submission(3, reason))
         participant.refresh_from_db()
 
 

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from survey.domain.jobs.worker import run_waiting_jobs
-from survey.domain.studies import create_study
+from survey.domain.study.lifecycle import create_study
 from tests.survey.games.making import csa, short_records
 
 

@@ -2,7 +2,7 @@ import pytest
 import shogi
 from playwright.sync_api import expect
 
-from engine.records.record import Record
+from engine.rules.record import Record
 from survey.domain.games.storing import build_game
 from survey.models import Game
 from tests.factories import make_study
@@ -54,7 +54,7 @@ def test_every_position_is_the_referees_and_stepping_makes_no_request(study, pag
     page.wait_for_load_state("networkidle")
     requests = []
     page.on("request", lambda request: requests.append(request.url))
-    moves = participant.assignments.get(position=1).game.moves
+    moves = participant.trials.get(position=1).game.moves
     shown = page.evaluate(
         """(count) => Array.from({length: count}, () => {
             document.querySelector("[data-action=forward]").click();
@@ -198,5 +198,5 @@ def test_the_debrief_replays_a_game(researcher, page):
     participant = reach(make_study(researcher, debrief="at_once", subset_size=1), "done")
     page.goto(link(participant))
     press(page, "3")
-    names = participant.assignments.get(position=3).game.notation["japanese"]
+    names = participant.trials.get(position=3).game.notation["japanese"]
     expect(page.locator(".move-name")).to_have_text(["Start", *names])

@@ -7,7 +7,7 @@ from statistics import mean
 from playwright.sync_api import expect
 
 from engine.records import japanese_notation, read_records
-from survey.domain.demo import make_demo
+from survey.domain.building.demo import make_demo
 
 CHOICES = {
     1: "Definitely computer",

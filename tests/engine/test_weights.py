@@ -5,8 +5,8 @@ import zipfile
 import numpy as np
 import pytest
 
+from engine.files.container import WeightsError
 from engine.weights import FOLDER, SHIPPED, load_weights
-from engine.weights.container import WeightsError
 
 
 def saved(array):

@@ -11,8 +11,8 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 from django.utils.regex_helper import normalize
 
-from survey.domain.participation import drafts, steps
-from survey.domain.recruiting import add_participant
+from survey.domain.people.recruiting import add_participant
+from survey.domain.trials import drafts, steps
 from survey.models import Attempt
 from tests.factories import make_researcher
 
@@ -68,7 +68,7 @@ def take_part(study, name):
     steps.give_consent(participant)
     question = study.questions.filter(stage="pre").first()
     steps.submit_answers(participant, "pre", {question.key: f"{name}-answer"})
-    steps.submit_rating(participant, 1, steps.Judgement(4, f"{name}-reason"))
+    steps.submit_rating(participant, 1, steps.Submission(4, f"{name}-reason"))
     draft = {"page": "game-2", "visit": "v", "revision": 1, "values": {"reason": [f"{name}-draft"]}}
     drafts.save_draft(participant, draft, based_on=0)
     return participant
@@ -130,7 +130,7 @@ def test_an_unknown_token_opens_nothing(alice):
 
 def test_no_token_reaches_another_participants_answers(study, alice):
     def her_rows():
-        ratings = alice.assignments.order_by("pk").values("game", "rating__score", "rating__reason")
+        ratings = alice.trials.order_by("pk").values("game", "rating__score", "rating__reason")
         row = study.participants.filter(pk=alice.pk).values()
         return list(row), list(ratings), list(alice.answers.order_by("pk").values())
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from engine.arena.likeness import judge
+from engine.arena.likeness import detector
 from engine.arena.likeness.figures import Positions
 from engine.arena.likeness.settings import LikenessSettings
 from engine.arena.likeness.traits import traits_of
@@ -16,7 +16,7 @@ from engine.arena.loss import BLUNDER, REFERENCE_DEPTH
 from engine.arena.runner import Arena
 from engine.arena.selfplay import selfplay
 from engine.players.spec import PlayerSpec, short_name
-from engine.records.record import Record
+from engine.rules.record import Record
 
 Item = TypeVar("Item")
 
@@ -33,9 +33,9 @@ def measure_likeness(
 ) -> dict[str, Any]:
     """A report ready for JSON. A figure that cannot be had is {"missing": a cause}."""
     games = list(records)
-    examples, people = choose_positions(games, settings), judge.human_sides(games, settings)
+    examples, people = choose_positions(games, settings), detector.human_sides(games, settings)
     tasks = math.ceil(len(examples) / _POSITIONS_A_TASK)
-    judged = judge.enough(people) and settings.games >= judge.FOLDS
+    judged = detector.enough(people) and settings.games >= detector.FOLDS
     # A self-play game is played, and then each of its two sides is read.
     total, done = tasks + judged * (len(people) + 3 * len(players) * settings.games), 0
 
@@ -46,7 +46,7 @@ def measure_likeness(
             on_progress(done, total)
             yield item
 
-    def traits(sides: list[judge.Side]) -> list[np.ndarray]:
+    def traits(sides: list[detector.Side]) -> list[np.ndarray]:
         played = [(side.moves, side.colour) for side in sides]
         return list(counted(arena.executor.map(traits_of, played)))
 
@@ -60,11 +60,13 @@ def measure_likeness(
 
     def judge_of(player: PlayerSpec) -> dict[str, Any]:
         if not judged:
-            return {"missing": "few_games" if judge.enough(people) else "few_people"}
-        own = judge.selfplay_sides(counted(selfplay(arena, player, settings.games, settings.seed)))
-        if not judge.enough(own):
+            return {"missing": "few_games" if detector.enough(people) else "few_people"}
+        own = detector.selfplay_sides(
+            counted(selfplay(arena, player, settings.games, settings.seed))
+        )
+        if not detector.enough(own):
             return {"missing": "few_games"}
-        return judge.verdict(people, own, np.array(human_traits + traits(own)))
+        return detector.verdict(people, own, np.array(human_traits + traits(own)))
 
     return {
         "version": VERSION,

@@ -5,7 +5,7 @@ from typing import Literal
 
 from engine.errors import EngineError
 from engine.learning.split import Split
-from engine.records.record import Contestant
+from engine.rules.record import Contestant
 
 People = Literal["unseen", "validation", "test", "all"]
 _SPLITS: dict[People, tuple[Split, ...]] = {

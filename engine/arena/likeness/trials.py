@@ -11,7 +11,7 @@ from engine.arena.loss import DECIDED, REFERENCE_DEPTH, Reference
 from engine.learning.examples import Examples, in_band, select_examples
 from engine.players.player import open_player
 from engine.players.spec import PlayerSpec
-from engine.records.record import Record
+from engine.rules.record import Record
 
 FEWEST_POSITIONS = 30
 # Moves from one person, so that a few keen players do not stand for everyone.

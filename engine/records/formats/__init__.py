@@ -1,1 +1,1 @@
-"""A reader and a writer for each format. Readers make drafts, and check no moves."""
+"""A reader and a writer for each format. Readers make transcripts, and check no moves."""

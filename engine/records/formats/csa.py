@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 
-from engine.records.draft import HAND, Draft, Passage, WrittenMove, check_length
+from engine.files.errors import BadPositionError, RecordError, quoted
 from engine.records.endings import CSA_VERDICTS, Verdict, closing_word, written_moves
-from engine.records.errors import BadPositionError, RecordError, quoted
 from engine.records.handicaps import HANDICAP_OF_SFEN
 from engine.records.headers import format_contestant, headers_to_write
 from engine.records.memo import memoised
-from engine.records.notation import steps
-from engine.records.pieces import (
+from engine.records.transcript import HAND, Passage, Transcript, WrittenMove, check_length
+from engine.rules.notation import steps
+from engine.rules.pieces import (
     CSA_NAMES,
     DIGITS,
     HAND_KINDS,
@@ -23,8 +23,8 @@ from engine.records.pieces import (
     owner,
     piece_of,
 )
-from engine.records.position import Position
-from engine.records.record import START_SFEN, Ending, Record, Side
+from engine.rules.position import Position
+from engine.rules.record import START_SFEN, Ending, Record, Side
 
 SIGNATURE = re.compile(r"V[23](\.\d)?$|N[+-]|PI(\d\d[A-Z]{2})*(,|$)|P1[ +*-]|[+-]\d{4}[A-Z]{2}")
 
@@ -94,7 +94,7 @@ def _batches(lines: Iterator[str]) -> Iterator[str]:
         yield "\n" + "\n".join(batch)
 
 
-def parse(passage: Passage) -> Draft:
+def parse(passage: Passage) -> Transcript:
     reader = _Reader()
     text, line = passage.text, passage.first_line
     if first_move := _FIRST_MOVE.search(text):
@@ -102,13 +102,15 @@ def parse(passage: Passage) -> Draft:
         reader.read(head, line)
         line += head.count("\n") + 1
         moves, mark, tail = text.partition("\n%")
-        if not reader.draft.verdict and _add_plain_moves(reader.draft, moves.rstrip(), line):
+        if not reader.transcript.verdict and _add_plain_moves(
+            reader.transcript, moves.rstrip(), line
+        ):
             text, line = mark[1:] + tail, line + moves.count("\n") + 1
     reader.read(text, line)
     return reader.finish()
 
 
-def _add_plain_moves(draft: Draft, text: str, line: int) -> bool:
+def _add_plain_moves(transcript: Transcript, text: str, line: int) -> bool:
     """Take all the moves at once, if they are laid out evenly with nothing between them."""
     words = text.replace(",", "\n").split("\n")
     timed = len(words) > 1 and words[1].startswith("T")
@@ -120,9 +122,9 @@ def _add_plain_moves(draft: Draft, text: str, line: int) -> bool:
     lines_to_a_move, uneven = divmod(text.count("\n") + 1, len(moves))
     if uneven or len(times) != len(moves) or not lines_to_a_move:
         return False
-    draft.moves += moves
-    draft.times += times
-    draft.lines += range(line, line + len(moves) * lines_to_a_move, lines_to_a_move)
+    transcript.moves += moves
+    transcript.times += times
+    transcript.lines += range(line, line + len(moves) * lines_to_a_move, lines_to_a_move)
     return True
 
 
@@ -150,7 +152,7 @@ def _move(text: str) -> WrittenMove:
 
 class _Reader:
     def __init__(self) -> None:
-        self.draft = Draft()
+        self.transcript = Transcript()
         self.setup: list[str] = []
         self.setup_line: int | None = None
         self.turn: Side | None = None
@@ -169,60 +171,60 @@ class _Reader:
                 self._read_comment(statement)
             elif statement[0] == "$":
                 key, _, value = statement[1:].partition(":")
-                self.draft.headers[key.strip()] = value.strip()
+                self.transcript.headers[key.strip()] = value.strip()
             elif statement[:2] in ("N+", "N-"):
-                self.draft.headers[_PLAYER_KEYS[statement[1]]] = statement[2:].strip()
+                self.transcript.headers[_PLAYER_KEYS[statement[1]]] = statement[2:].strip()
             else:
                 self._read_statement(_plain(statement), number)
 
     def _read_statement(self, statement: str, number: int) -> None:
-        draft = self.draft
-        if statement in _SIDES and not draft.moves:
+        transcript = self.transcript
+        if statement in _SIDES and not transcript.moves:
             self.turn = _SIDES[statement]
         elif _SETUP.match(statement):
-            if draft.moves:
+            if transcript.moves:
                 raise RecordError("the position is set up after the first move")
             self.setup.append(statement)
             self.setup_line = self.setup_line or number
         elif verdict := CSA_VERDICTS.get(statement.lstrip("%#")):
-            draft.verdict = draft.verdict or verdict
-        elif statement.startswith("%") and not draft.verdict:
+            transcript.verdict = transcript.verdict or verdict
+        elif statement.startswith("%") and not transcript.verdict:
             raise RecordError(f"{quoted(statement)} is not an ending that CSA has")
         elif _TIME.fullmatch(statement):
-            if draft.moves and not draft.verdict:
-                draft.times[-1] = _seconds(statement)
+            if transcript.moves and not transcript.verdict:
+                transcript.times[-1] = _seconds(statement)
         elif statement in _SIDES or (_MOVE_LIKE.search(statement) and statement.strip("-")):
-            if draft.verdict and not _MOVE.search(statement):
+            if transcript.verdict and not _MOVE.search(statement):
                 return
             for text in statement.split():
                 if _TIME.fullmatch(text):
                     self._read_statement(text, number)
                     continue
                 move = _move(text)
-                if draft.verdict:
+                if transcript.verdict:
                     raise RecordError(f"the move {quoted(text)} comes after the end of the game")
-                draft.add(move, number)
+                transcript.add(move, number)
 
     def _read_comment(self, comment: str) -> None:
         if rating := _FLOODGATE_RATING.fullmatch(comment):
-            self.draft.headers["先手R" if rating[1] == "black" else "後手R"] = rating[2]
+            self.transcript.headers["先手R" if rating[1] == "black" else "後手R"] = rating[2]
         elif summary := _FLOODGATE_SUMMARY.fullmatch(comment):
             winners: dict[str, Side] = {"win": "b", "lose": "w"}
-            self.draft.winner = winners.get(summary[2])
+            self.transcript.winner = winners.get(summary[2])
             ending = _FLOODGATE_ENDINGS.get(summary[1])
-            if not self.draft.verdict or ending == "foul":
-                self.draft.verdict = Verdict(ending or "interrupt")
+            if not self.transcript.verdict or ending == "foul":
+                self.transcript.verdict = Verdict(ending or "interrupt")
 
-    def finish(self) -> Draft:
-        draft = self.draft
-        if not self.setup and not draft.moves:
+    def finish(self) -> Transcript:
+        transcript = self.transcript
+        if not self.setup and not transcript.moves:
             raise RecordError("the record has neither a position nor a move")
         try:
-            draft.start_sfen = _start_sfen(tuple(self.setup) or ("PI",), self.turn)
+            transcript.start_sfen = _start_sfen(tuple(self.setup) or ("PI",), self.turn)
         except RecordError as error:
             error.line = self.setup_line
             raise
-        return draft
+        return transcript
 
 
 def _plain(statement: str) -> str:

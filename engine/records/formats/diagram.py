@@ -2,9 +2,9 @@
 
 import re
 
-from engine.records.errors import BadPositionError, NotARecordError, quoted
+from engine.files.errors import BadPositionError, NotARecordError, quoted
 from engine.records.headers import SIDE_WORDS, kanji_number
-from engine.records.pieces import (
+from engine.rules.pieces import (
     HAND_KINDS,
     KANJI_DIGITS,
     KANJI_NAMES,
@@ -14,8 +14,8 @@ from engine.records.pieces import (
     owner,
     piece_of,
 )
-from engine.records.position import Position
-from engine.records.record import Side
+from engine.rules.position import Position
+from engine.rules.record import Side
 
 HAND_KEY = re.compile(r"([先後上下]手)の持ち?駒")
 

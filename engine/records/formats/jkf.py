@@ -4,9 +4,8 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from engine.records.draft import HAND, Draft, WrittenMove
+from engine.files.errors import BadPositionError, RecordError
 from engine.records.endings import CSA_VERDICTS, closing_word, written_moves
-from engine.records.errors import BadPositionError, RecordError
 from engine.records.formats.json_values import checked, chosen, optional, seconds, text
 from engine.records.handicaps import (
     COMMON_HANDICAPS,
@@ -15,8 +14,9 @@ from engine.records.handicaps import (
     handicap_named,
 )
 from engine.records.headers import KEY_OF_KIF, KIF_KEYS, format_contestant, headers_to_write
-from engine.records.notation import could_promote, relative_words, steps
-from engine.records.pieces import (
+from engine.records.transcript import HAND, Transcript, WrittenMove
+from engine.rules.notation import could_promote, relative_words, steps
+from engine.rules.pieces import (
     COORDINATES,
     CSA_NAMES,
     DIGITS,
@@ -26,8 +26,8 @@ from engine.records.pieces import (
     owner,
     piece_of,
 )
-from engine.records.position import Position
-from engine.records.record import START_SFEN, Record, Side
+from engine.rules.position import Position
+from engine.rules.record import START_SFEN, Record, Side
 
 Json = dict[str, Any]
 
@@ -39,29 +39,33 @@ _RELATIVE_WORDS = str.maketrans("LCRUMDH", "左直右上寄引打")
 _RELATIVE_LETTERS = str.maketrans("左直右上寄引打", "LCRUMDH")
 
 
-def parse(game: Json, line: int) -> Draft:
+def parse(game: Json, line: int) -> Transcript:
     header = {text(key): text(value) for key, value in optional(game, "header", dict).items()}
-    draft = Draft(_start_sfen(optional(game, "initial", dict), header.pop("手合割", "")))
-    draft.headers = {KEY_OF_KIF.get(key, key): value for key, value in header.items()}
+    transcript = Transcript(_start_sfen(optional(game, "initial", dict), header.pop("手合割", "")))
+    transcript.headers = {KEY_OF_KIF.get(key, key): value for key, value in header.items()}
     for index, entry in enumerate(checked(game.get("moves"), list, "moves")):
         try:
-            _read_entry(checked(entry, dict, "moves"), draft, line, is_first=index == 0)
+            _read_entry(checked(entry, dict, "moves"), transcript, line, is_first=index == 0)
         except RecordError as error:
             raise RecordError(f"in moves[{index}], {error.cause}") from None
     # JKF made from KI2 has no `from` at all. A game cannot start with a drop, so that shows it.
-    if draft.start_sfen in HANDICAP_OF_SFEN and all(move.origin == HAND for move in draft.moves):
-        draft.moves = [replace(m, origin=HAND if "打" in m.relative else None) for m in draft.moves]
-    return draft
+    if transcript.start_sfen in HANDICAP_OF_SFEN and all(
+        move.origin == HAND for move in transcript.moves
+    ):
+        transcript.moves = [
+            replace(m, origin=HAND if "打" in m.relative else None) for m in transcript.moves
+        ]
+    return transcript
 
 
-def _read_entry(entry: Json, draft: Draft, line: int, is_first: bool) -> None:
+def _read_entry(entry: Json, transcript: Transcript, line: int, is_first: bool) -> None:
     if entry.get("move") is not None:
-        if draft.verdict:
+        if transcript.verdict:
             raise RecordError("a move comes after the end of the game")
-        draft.add(_move(checked(entry["move"], dict, "move")), line, _time(entry.get("time")))
+        transcript.add(_move(checked(entry["move"], dict, "move")), line, _time(entry.get("time")))
     elif entry.get("special") is not None:
-        draft.verdict = draft.verdict or chosen(entry["special"], CSA_VERDICTS, "special")
-    elif not is_first and not draft.verdict and entry.keys() - {"comments", "time"}:
+        transcript.verdict = transcript.verdict or chosen(entry["special"], CSA_VERDICTS, "special")
+    elif not is_first and not transcript.verdict and entry.keys() - {"comments", "time"}:
         raise RecordError("there is neither `move` nor `special`")
 
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from engine.records.draft import Draft, Passage, check_length
-from engine.records.errors import LimitError, NotARecordError, RecordError
+from engine.files.errors import LimitError, NotARecordError, RecordError
+from engine.files.limits import MAX_JSON_DEPTH
 from engine.records.formats import jkf, lishogi, native
-from engine.records.limits import MAX_JSON_DEPTH
+from engine.records.transcript import Passage, Transcript, check_length
 
 SIGNATURE = re.compile(r"\{|\[\s*([][{]|$)")
 
@@ -54,7 +54,7 @@ def _starts_alike(line: str, unfinished: str) -> bool:
     return len(opening) > len("{") and opening[1] == '"' and line.startswith(opening)
 
 
-def parse(passage: Passage) -> Draft:
+def parse(passage: Passage) -> Transcript:
     _check_depth(passage.text)
     try:
         game = json.loads(passage.text, strict=False)

@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar
 
-from engine.records.errors import RecordError, quoted
+from engine.files.errors import RecordError, quoted
 
 Value = TypeVar("Value")
 

@@ -5,7 +5,7 @@ They differ only in their move lines, and pasted text mixes the two, so one read
 
 import re
 
-from engine.records.draft import Draft, Passage, WrittenMove
+from engine.files.errors import BadPositionError, NotARecordError, RecordError, quoted
 from engine.records.endings import (
     INTERRUPTED,
     KIF_VERDICTS,
@@ -14,7 +14,6 @@ from engine.records.endings import (
     WON_BY_FOUL,
     Verdict,
 )
-from engine.records.errors import BadPositionError, NotARecordError, RecordError, quoted
 from engine.records.formats.diagram import HAND_KEY, Diagram
 from engine.records.formats.kif_lines import (
     HEADER,
@@ -30,8 +29,9 @@ from engine.records.formats.kif_lines import (
 )
 from engine.records.handicaps import handicap_named
 from engine.records.headers import KEY_OF_KIF, SIDE_NAMES_AND_MARKS
-from engine.records.pieces import OPPONENT
-from engine.records.record import START_SFEN, Side
+from engine.records.transcript import Passage, Transcript, WrittenMove
+from engine.rules.pieces import OPPONENT
+from engine.rules.record import START_SFEN, Side
 
 _HANDICAP_KEYS = ("手合割", "手合")
 _VARIANTS = re.compile("[5五][五々]将棋|中将棋|安南|京都将棋|王手将棋|どうぶつ|(?i:.+shogi)")
@@ -65,7 +65,7 @@ def is_free_header(line: str) -> bool:
     return kind is Line.HEADER and not has_meaning
 
 
-def parse(passage: Passage) -> Draft:
+def parse(passage: Passage) -> Transcript:
     if _CHU_SHOGI_MOVE.search(passage.text):
         raise NotARecordError("this is chu shogi, on a 12×12 board: only standard shogi is read")
     reader = _Reader()
@@ -88,7 +88,7 @@ def _states_ending(text: str) -> bool:
 
 class _Reader:
     def __init__(self) -> None:
-        self.draft = Draft()
+        self.transcript = Transcript()
         self.line = 0
         self.diagram = Diagram()
         self.handicap = ""
@@ -115,7 +115,7 @@ class _Reader:
                 self.has_table = True
                 self._pass_over(text)
             case Line.RANK:
-                if self.draft.moves:
+                if self.transcript.moves:
                     raise RecordError("a diagram comes after the first move")
                 self.setup_line = self.setup_line or self.line
                 self.diagram.add_rank(text)
@@ -130,35 +130,37 @@ class _Reader:
         numbered = NUMBERED.match(text)
         assert numbered
         number, body = int(numbered[1]), numbered[2]
-        draft = self.draft
+        transcript = self.transcript
         if found := leading_move(body):
             move, rest = found
             if not may_follow_move(rest):
                 raise RecordError(f"cannot read the move {quoted(text)}")
-            if not draft.moves and self.diagram.ranks:
+            if not transcript.moves and self.diagram.ranks:
                 self.moves_before = number - 1
-            if not draft.verdict:
+            if not transcript.verdict:
                 self._check_number(number)
             self._add(move, seconds_spent(rest))
-        elif draft.verdict:
+        elif transcript.verdict:
             self._pass_over(text)
-        elif (draft.moves or _ENDING.match(body)) and _states_ending(body):
-            if draft.moves or not self.diagram.ranks:
+        elif (transcript.moves or _ENDING.match(body)) and _states_ending(body):
+            if transcript.moves or not self.diagram.ranks:
                 self._check_number(number)
             self._read_result(re.split("[(*#]", body)[0])
-        elif draft.moves or self.has_table or (text.startswith("1 ") and "(" in text):
+        elif transcript.moves or self.has_table or (text.startswith("1 ") and "(" in text):
             raise RecordError(f"cannot read the move {quoted(text)}")
         else:
             self._pass_over(text)
 
     def _check_number(self, number: int) -> None:
-        expected = self.moves_before + len(self.draft.moves) + 1
+        expected = self.moves_before + len(self.transcript.moves) + 1
         if number != expected:
             raise RecordError(f"move {number} comes where move {expected} should")
 
     def _read_marked(self, text: str) -> None:
         # Outside the moves, ▲ and △ also stand before the players' names.
-        if (self.draft.verdict or not self.draft.moves) and not LOOKS_LIKE_MOVE.search(text):
+        if (self.transcript.verdict or not self.transcript.moves) and not LOOKS_LIKE_MOVE.search(
+            text
+        ):
             return
         while found := leading_move(text):
             self._add(found[0], None)
@@ -171,32 +173,34 @@ class _Reader:
             raise RecordError(f"cannot read the move {quoted(text)}")
 
     def _add(self, move: WrittenMove, seconds: float | None) -> None:
-        if self.draft.verdict:
+        if self.transcript.verdict:
             raise RecordError(f"the move {quoted(move.text)} comes after the end of the game")
         self.closing_comment = None
-        self.draft.add(move, self.line, seconds)
+        self.transcript.add(move, self.line, seconds)
 
     def _read_summary(self, text: str) -> None:
         summary = _SUMMARY.match(text)
         assert summary
-        listed = len(self.draft.moves)
+        listed = len(self.transcript.moves)
         count = int(summary[1] or listed)
         # Some programs count the ending as a move, and some leave out a foul.
-        if not self.draft.verdict and not self.diagram.ranks and abs(count - listed) > 1:
+        if not self.transcript.verdict and not self.diagram.ranks and abs(count - listed) > 1:
             raise RecordError(f"the summary counts {count} moves, and the record has {listed}")
         self._read_result(summary[2])
 
     def _read_result(self, text: str) -> None:
         """投了, 先手の勝ち, 後手反則負け, 時間切れにより先手の勝ち."""
-        draft = self.draft
+        transcript = self.transcript
         if named := _NAMED_RESULT.search(text):
             side = SIDE_NAMES_AND_MARKS[named[1]]
-            if not draft.verdict or draft.verdict.ending != "interrupt":
-                draft.winner = draft.winner or (side if named[2] == "勝" else OPPONENT[side])
+            if not transcript.verdict or transcript.verdict.ending != "interrupt":
+                transcript.winner = transcript.winner or (
+                    side if named[2] == "勝" else OPPONENT[side]
+                )
         if ending := _ENDING.search(text):
-            draft.verdict = draft.verdict or KIF_VERDICTS[ending[0]]
+            transcript.verdict = transcript.verdict or KIF_VERDICTS[ending[0]]
         elif "勝" in text or "負" in text:
-            draft.verdict = draft.verdict or self.closing_comment or RESIGNED
+            transcript.verdict = transcript.verdict or self.closing_comment or RESIGNED
 
     def _read_header(self, original: str) -> None:
         header = HEADER.match(original.strip())
@@ -212,44 +216,44 @@ class _Reader:
             if _VARIANTS.match(self.handicap):
                 raise NotARecordError(f"this is {quoted(value)}: only standard shogi is read")
         else:
-            self.draft.headers[KEY_OF_KIF.get(key, key)] = value
+            self.transcript.headers[KEY_OF_KIF.get(key, key)] = value
 
     def _read_counter(self, text: str) -> None:
         """The line under a diagram that gives the move that led to it."""
         found = leading_move(re.sub("^手数 *= *[0-9]+ *", "", text))
-        if found and not self.draft.moves:
-            self.draft.previous_target = found[0].target
+        if found and not self.transcript.moves:
+            self.transcript.previous_target = found[0].target
             self.turn = self.turn or (found[0].side and OPPONENT[found[0].side])
 
     def _read_other(self, text: str) -> None:
         if text in KIF_VERDICTS:
             self._read_result(text)
-        elif leading_move(text) and not self.draft.verdict:
+        elif leading_move(text) and not self.transcript.verdict:
             self._read_marked(text)
         else:
             self._pass_over(text)
 
     def _pass_over(self, text: str) -> None:
         """Prose around a pasted game is harmless, unless it may be a part of the game."""
-        damaged = self.draft.moves and re.search(r"\ufffd|\([1-9]{2}\)", text)
-        if not self.draft.verdict and (damaged or LOOKS_LIKE_MOVE.search(text)):
+        damaged = self.transcript.moves and re.search(r"\ufffd|\([1-9]{2}\)", text)
+        if not self.transcript.verdict and (damaged or LOOKS_LIKE_MOVE.search(text)):
             raise RecordError(f"cannot read the move {quoted(text)}")
 
-    def finish(self) -> Draft:
-        draft = self.draft
-        draft.verdict = draft.verdict or self.closing_comment
-        if not (draft.moves or draft.verdict or self.diagram.ranks or self.has_table):
+    def finish(self) -> Transcript:
+        transcript = self.transcript
+        transcript.verdict = transcript.verdict or self.closing_comment
+        if not (transcript.moves or transcript.verdict or self.diagram.ranks or self.has_table):
             raise RecordError("the record has neither a position nor a move", self.line)
         try:
-            draft.start_sfen = self._start_sfen()
+            transcript.start_sfen = self._start_sfen()
         except RecordError as error:
             error.line = self.setup_line
             raise
-        return draft
+        return transcript
 
     def _start_sfen(self) -> str:
         if self.diagram.ranks or self.diagram.has_hands:
-            marked_first = self.draft.moves[0].side if self.draft.moves else None
+            marked_first = self.transcript.moves[0].side if self.transcript.moves else None
             return self.diagram.sfen(self.turn or marked_first or "b")
         if not self.handicap:
             return START_SFEN

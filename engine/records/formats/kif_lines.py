@@ -5,10 +5,10 @@ import unicodedata
 from enum import Enum, auto
 from functools import lru_cache
 
-from engine.records.draft import HAND, WrittenMove
-from engine.records.errors import RecordError, quoted
-from engine.records.pieces import KANJI_DIGITS, KIND_OF_KANJI, SQUARE_AT, SQUARE_OF_DIGITS
-from engine.records.record import Side
+from engine.files.errors import RecordError, quoted
+from engine.records.transcript import HAND, WrittenMove
+from engine.rules.pieces import KANJI_DIGITS, KIND_OF_KANJI, SQUARE_AT, SQUARE_OF_DIGITS
+from engine.rules.record import Side
 
 
 class Line(Enum):

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from engine.records.draft import Passage, check_length
 from engine.records.formats.kif_lines import LOOKS_LIKE_MOVE, ONCE_IN_A_GAME, Line, classify
+from engine.records.transcript import Passage, check_length
 
 _FIRST_HEADERS = re.compile("開始日時|対局日|棋戦|表題|場所|手合割|[先後上下]手|作品|作者")
 _HAND_BELOW_DIAGRAM = ("先手の持", "下手の持")

@@ -8,10 +8,10 @@ from engine.records.formats.diagram import diagram_lines
 from engine.records.formats.kif import is_free_header
 from engine.records.handicaps import COMMON_HANDICAPS
 from engine.records.headers import KIF_KEYS, format_contestant, headers_to_write
-from engine.records.notation import japanese_move, japanese_target, steps
-from engine.records.pieces import DIGITS, KANJI_NAMES
-from engine.records.position import Position
-from engine.records.record import START_SFEN, Record, Side
+from engine.rules.notation import japanese_move, japanese_target, steps
+from engine.rules.pieces import DIGITS, KANJI_NAMES
+from engine.rules.position import Position
+from engine.rules.record import START_SFEN, Record, Side
 
 _KI2_MOVES_IN_A_LINE = 6
 

@@ -3,13 +3,13 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from engine.records.draft import Draft
+from engine.files.errors import NotARecordError, quoted
 from engine.records.endings import Verdict
-from engine.records.errors import NotARecordError, quoted
 from engine.records.formats import usi
 from engine.records.formats.json_values import checked, chosen, optional, text
-from engine.records.position import Position
-from engine.records.record import START_SFEN, Ending, Side
+from engine.records.transcript import Transcript
+from engine.rules.position import Position
+from engine.rules.record import START_SFEN, Ending, Side
 
 _WINNERS: dict[str | None, Side | None] = {"sente": "b", "gote": "w", None: None}
 _PLAYER_KEYS = {"sente": "先手", "gote": "後手"}
@@ -34,28 +34,28 @@ _ENDINGS: dict[str, Ending] = {
 _YEAR_3000_IN_MILLISECONDS = 32_503_680_000_000
 
 
-def parse(game: dict[str, Any], line: int) -> Draft:
+def parse(game: dict[str, Any], line: int) -> Transcript:
     if game.get("variant", "standard") not in ("standard", "fromPosition"):
         raise NotARecordError(f"this is {quoted(game['variant'])}: only standard shogi is read")
-    draft = Draft(start_sfen(game), winner=chosen(game.get("winner"), _WINNERS, "winner"))
-    usi.add_moves(draft, checked(game.get("moves"), str, "moves").split(), line)
+    transcript = Transcript(start_sfen(game), winner=chosen(game.get("winner"), _WINNERS, "winner"))
+    usi.add_moves(transcript, checked(game.get("moves"), str, "moves").split(), line)
     if ending := _ENDINGS.get(text(game.get("status"))):
-        draft.verdict = Verdict(ending)
+        transcript.verdict = Verdict(ending)
     for colour, key in _PLAYER_KEYS.items():
         player = optional(optional(game, "players", dict), colour, dict)
         name = optional(player, "user", dict).get("name") or player.get("name")
         level = player.get("aiLevel")
-        draft.headers[key] = f"lishogi AI level {text(level)}" if level else text(name)
-        draft.headers[f"{key}R"] = text(player.get("rating"))
+        transcript.headers[key] = f"lishogi AI level {text(level)}" if level else text(name)
+        transcript.headers[f"{key}R"] = text(player.get("rating"))
     if game.get("id"):
-        draft.headers["SITE"] = f"https://lishogi.org/{text(game['id'])}"
+        transcript.headers["SITE"] = f"https://lishogi.org/{text(game['id'])}"
     if 0 < (created := optional(game, "createdAt", int)) < _YEAR_3000_IN_MILLISECONDS:
         start = datetime.fromtimestamp(created // 1000, UTC)
-        draft.headers["START_TIME"] = f"{start:%Y/%m/%d %H:%M:%S}"
+        transcript.headers["START_TIME"] = f"{start:%Y/%m/%d %H:%M:%S}"
     if clock := optional(game, "clock", dict):
         parts = ("initial", "byoyomi", "increment")
-        draft.headers["TIME"] = "+".join(text(clock.get(part, 0)) for part in parts)
-    return draft
+        transcript.headers["TIME"] = "+".join(text(clock.get(part, 0)) for part in parts)
+    return transcript
 
 
 def start_sfen(game: dict[str, Any]) -> str:

@@ -4,14 +4,14 @@ import json
 from dataclasses import asdict
 from typing import Any, get_args
 
-from engine.records.draft import Draft
+from engine.files.errors import RecordError
 from engine.records.endings import Verdict
-from engine.records.errors import RecordError
 from engine.records.formats import usi
 from engine.records.formats.json_values import checked, chosen, optional, seconds, text
-from engine.records.notation import japanese_notation, western_notation
-from engine.records.position import Position
-from engine.records.record import Ending, Record, Side
+from engine.records.transcript import Transcript
+from engine.rules.notation import japanese_notation, western_notation
+from engine.rules.position import Position
+from engine.rules.record import Ending, Record, Side
 
 VERSION = 1
 
@@ -19,24 +19,28 @@ _ENDINGS = {ending: ending for ending in (*get_args(Ending), None)}
 _WINNERS = {side: side for side in (*get_args(Side), None)}
 
 
-def parse(game: dict[str, Any], line: int) -> Draft:
+def parse(game: dict[str, Any], line: int) -> Transcript:
     if optional(game, "version", int) > VERSION:
         raise RecordError("a later version of shogi-turing wrote this file; upgrade to read it")
-    draft = Draft(Position.from_sfen(checked(game["start_sfen"], str, "start_sfen")).sfen())
+    transcript = Transcript(
+        Position.from_sfen(checked(game["start_sfen"], str, "start_sfen")).sfen()
+    )
     moves = [checked(move, str, "moves") for move in checked(game.get("moves"), list, "moves")]
-    usi.add_moves(draft, moves + optional(game, "foul_move", str).split(), line)
-    times = optional(game, "times", list)[: len(draft.moves)]
-    draft.times[: len(times)] = map(seconds, times)
-    draft.winner = chosen(game.get("winner"), _WINNERS, "winner")
+    usi.add_moves(transcript, moves + optional(game, "foul_move", str).split(), line)
+    times = optional(game, "times", list)[: len(transcript.moves)]
+    transcript.times[: len(times)] = map(seconds, times)
+    transcript.winner = chosen(game.get("winner"), _WINNERS, "winner")
     if ending := chosen(game.get("ending"), _ENDINGS, "ending"):
-        draft.verdict = Verdict(ending)
-    draft.headers = {text(k): text(value) for k, value in optional(game, "headers", dict).items()}
+        transcript.verdict = Verdict(ending)
+    transcript.headers = {
+        text(k): text(value) for k, value in optional(game, "headers", dict).items()
+    }
     for colour, key in (("black", "先手"), ("white", "後手")):
         player = optional(game, colour, dict)
         for field, suffix in (("name", ""), ("rating", "R"), ("rank", "段級")):
             if value := text(player.get(field)):
-                draft.headers[key + suffix] = value
-    return draft
+                transcript.headers[key + suffix] = value
+    return transcript
 
 
 def write(record: Record) -> str:

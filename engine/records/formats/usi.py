@@ -5,11 +5,11 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from engine.records.draft import HAND, Draft, Passage, WrittenMove, check_length
+from engine.files.errors import NotARecordError, RecordError, quoted
 from engine.records.endings import USI_VERDICTS
-from engine.records.errors import NotARecordError, RecordError, quoted
-from engine.records.position import USI_MOVE, Position
-from engine.records.record import START_SFEN, Record
+from engine.records.transcript import HAND, Passage, Transcript, WrittenMove, check_length
+from engine.rules.position import USI_MOVE, Position
+from engine.rules.record import START_SFEN, Record
 
 SIGNATURE = re.compile(
     rf"(position\s+)?(startpos|sfen)\b|([\w+]+/){{8}}[\w+]+\s+[bw]\s|(moves\s+)?({USI_MOVE.pattern})(\s|$)"
@@ -43,27 +43,27 @@ def split(lines: Iterable[str]) -> Iterator[Passage]:
         yield Passage(first_line, "\n".join(game))
 
 
-def parse(passage: Passage) -> Draft:
+def parse(passage: Passage) -> Transcript:
     first, *more = passage.text.split("\n")
     game = _GAME.fullmatch(first)
     if not game or not SIGNATURE.match(first) or game["moves"].startswith("sfen"):
         raise NotARecordError(f"{quoted(first)} is not a position or a record")
-    draft = Draft(Position.from_sfen(game["sfen"]).sfen() if game["sfen"] else START_SFEN)
+    transcript = Transcript(Position.from_sfen(game["sfen"]).sfen() if game["sfen"] else START_SFEN)
     for number, line in enumerate([game["moves"], *more], passage.first_line):
-        add_moves(draft, line.removeprefix("moves").split(), number)
-    return draft
+        add_moves(transcript, line.removeprefix("moves").split(), number)
+    return transcript
 
 
-def add_moves(draft: Draft, words: Iterable[str], line: int) -> None:
+def add_moves(transcript: Transcript, words: Iterable[str], line: int) -> None:
     for word in words:
-        if draft.verdict:
+        if transcript.verdict:
             raise RecordError(f"{quoted(word)} comes after the end of the game", line)
         if word in USI_VERDICTS:
-            draft.verdict = USI_VERDICTS[word]
+            transcript.verdict = USI_VERDICTS[word]
         elif USI_MOVE.fullmatch(word):
-            draft.add(_written_move(word), line)
+            transcript.add(_written_move(word), line)
         else:
-            raise RecordError(f"cannot read move {len(draft.moves) + 1}, {quoted(word)}", line)
+            raise RecordError(f"cannot read move {len(transcript.moves) + 1}, {quoted(word)}", line)
 
 
 @lru_cache(maxsize=2**14)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.records.decoding import decode_text
+from engine.files.decoding import decode_text
 from engine.theory.errors import GameError
 from engine.theory.matrix import Floats, MatrixGame
 from engine.theory.numerals import distribution, parse_number

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.records.decoding import decode_text
-from engine.sheets import BrokenLine, is_workbook, readings
+from engine.files.decoding import decode_text
+from engine.files.sheets import BrokenLine, is_workbook, readings
 from engine.theory.errors import GameError, TooLargeError
 from engine.theory.formats.cells import cell_value, decimal_mark, is_number
 from engine.theory.limits import MAX_MATRIX_CELLS

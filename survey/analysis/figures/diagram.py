@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from engine.records.explore import explore
+from engine.rules.explore import explore
 from survey.analysis.dataset import ShownGame
 from survey.analysis.figures import style
 from survey.analysis.language import gettext as _

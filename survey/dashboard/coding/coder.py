@@ -12,9 +12,9 @@ from django.views.decorators.http import require_http_methods, require_safe
 from survey.dashboard.coding.desk import desk, neighbours
 from survey.domain.coding.codebook import Codebook
 from survey.domain.coding.codes import code
-from survey.domain.coding.judgements import judgements
 from survey.domain.coding.suggestions import StudySuggester
 from survey.domain.coding.texts import Text, blind_order
+from survey.domain.coding.votes import judgements
 from survey.domain.errors import DomainError
 from survey.models import Coder
 

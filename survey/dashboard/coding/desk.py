@@ -12,7 +12,7 @@ from survey.coding.references import Reference, find_references
 from survey.coding.suggester import Suggestion
 from survey.domain.coding.codebook import Codebook
 from survey.domain.coding.texts import Text
-from survey.domain.wording import in_language
+from survey.domain.study.wording import in_language
 from survey.models import Question, Rating, Study
 from survey.participant.payload import viewer_payload
 
@@ -68,8 +68,8 @@ def desk(
         pieces = _pieces(text.body, [], suggestions)
         return {"choices": choices, "pieces": pieces, "prompt": in_language(prompt)}
 
-    rating = Rating.objects.select_related("assignment__game").get(pk=text.id)
-    payload = viewer_payload(rating.assignment.game)
+    rating = Rating.objects.select_related("trial__game").get(pk=text.id)
+    payload = viewer_payload(rating.trial.game)
     references = find_references(text.body, payload["moves"], payload["notation"]["japanese"])
     cited = [*(reference.move for reference in references), *rating.marked_moves]
     return {

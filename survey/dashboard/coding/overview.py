@@ -13,8 +13,8 @@ from survey.dashboard.access import owner_view
 from survey.domain.coding import coders
 from survey.domain.coding.agreement import agreement_on
 from survey.domain.coding.codebook import Codebook
-from survey.domain.coding.judgements import judgements
 from survey.domain.coding.outcome import summarise
+from survey.domain.coding.votes import judgements
 from survey.models import Study
 from survey.site.links import absolute_url
 

@@ -17,10 +17,10 @@ from survey.dashboard.coding.desk import desk, neighbours
 from survey.dashboard.paging import paginate
 from survey.domain.coding.codebook import Codebook
 from survey.domain.coding.codes import settle, unsettle
-from survey.domain.coding.judgements import Judgement, judgements
 from survey.domain.coding.suggestions import StudySuggester
 from survey.domain.coding.texts import Text, blind_order
-from survey.domain.wording import in_language
+from survey.domain.coding.votes import Vote, judgements
+from survey.domain.study.wording import in_language
 from survey.models import Study
 
 STATES = {
@@ -60,7 +60,7 @@ class Review:
         self.judgement_of = {judgement.text: judgement for judgement in judged}
         self.texts = blind_order(self.judgement_of)
 
-    def categories(self, judgement: Judgement) -> list[str]:
+    def categories(self, judgement: Vote) -> list[str]:
         """As they stand, with any that are in dispute."""
         if judgement.state == "suggested":
             return list(self.suggester.categories(judgement.text))

@@ -6,8 +6,8 @@ from django.utils.text import slugify
 
 from survey.dashboard.access import owner_view, researcher_of
 from survey.dashboard.games.forms import AddForm, GenerateForm, TrainForm, refusals_shown_on
-from survey.domain import log
 from survey.domain.games import generating, importing, training
+from survey.domain.study import log
 from survey.models import HUMAN, Job, LogEntry, Study
 
 

@@ -11,12 +11,12 @@ from django.views.decorators.http import require_POST, require_safe
 from survey.dashboard.access import owner_view, redirect_back
 from survey.dashboard.games.forms import ChangeForm, FilterForm, SampleForm, validated
 from survey.dashboard.paging import paginate
-from survey.domain import log
-from survey.domain.blinding.impression import mean_loss
+from survey.domain.blinding.clues import mean_loss
 from survey.domain.errors import DomainError
 from survey.domain.games import provenance, selection
 from survey.domain.games.filters import GameFilter
-from survey.domain.readiness import conditions_with_counts
+from survey.domain.opening.readiness import conditions_with_counts
+from survey.domain.study import log
 from survey.models import Game, Job, LogEntry, Study
 from survey.participant.payload import viewer_payload
 

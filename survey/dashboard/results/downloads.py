@@ -18,11 +18,11 @@ from django.views.decorators.http import require_safe
 
 from survey.dashboard.access import owner_view
 from survey.dashboard.results.report import report_figures, report_html
-from survey.domain import log
 from survey.domain.exports.files import TABLES, Export, download_name
 from survey.domain.results.selection import raters_of
+from survey.domain.study import log
 from survey.models import LogEntry, Study
-from survey.spreadsheets import zip_chunks
+from survey.table_writing import zip_chunks
 
 
 @owner_view

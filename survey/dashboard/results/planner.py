@@ -21,7 +21,7 @@ from survey.analysis.simulation import Variances, estimate_variances
 from survey.dashboard.access import owner_view, researcher_of
 from survey.dashboard.results.presenting import for_dashboard, tabs
 from survey.domain.results.dataset import StudyDataset
-from survey.domain.wording import in_language
+from survey.domain.study.wording import in_language
 from survey.models import HUMAN, Study
 
 VARIANCES = [field.name for field in fields(Variances)]

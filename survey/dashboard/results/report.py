@@ -15,7 +15,7 @@ from survey.analysis.sections import SECTIONS, figure_files
 from survey.dashboard.results.presenting import Shown, with_rows
 from survey.domain.results.dataset import StudyDataset
 from survey.domain.results.methods import methods
-from survey.domain.wording import in_language
+from survey.domain.study.wording import in_language
 from survey.models import Study
 
 MOST_ROWS = 200

@@ -12,10 +12,10 @@ from django.utils.translation import gettext as _
 from survey.dashboard.access import owner_view
 from survey.dashboard.studies import design_forms
 from survey.dashboard.studies.submitting import posted, refusal_shown_on
-from survey.domain import design
 from survey.domain.errors import DomainError
-from survey.domain.participation.order import practice_game
-from survey.domain.readiness import conditions_with_counts
+from survey.domain.opening.readiness import conditions_with_counts
+from survey.domain.study import design
+from survey.domain.trials.order import practice_game
 from survey.models import Study
 
 

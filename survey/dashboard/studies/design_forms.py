@@ -10,9 +10,9 @@ from django.utils.safestring import SafeString
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
-from survey.domain.design import Edit
-from survey.domain.participation.text import MAX_TEXT, storable
-from survey.domain.wording import Wording
+from survey.domain.study.design import Edit
+from survey.domain.study.wording import Wording
+from survey.domain.trials.text import MAX_TEXT, storable
 from survey.models import Question, Study
 
 LANGUAGES = dict(settings.LANGUAGES)

@@ -11,8 +11,8 @@ from survey.dashboard.paging import paginate
 from survey.dashboard.studies.next_step import next_step
 from survey.dashboard.studies.submitting import posted, refusal_shown_on
 from survey.domain.archive.files import import_archive
-from survey.domain.progress import progress_of
-from survey.domain.studies import create_study, free_slug
+from survey.domain.people.progress import progress_of
+from survey.domain.study.lifecycle import create_study, free_slug
 
 
 class NewStudyForm(forms.Form):

@@ -15,10 +15,11 @@ from django.views.decorators.http import require_POST
 from survey.dashboard.access import owner_view
 from survey.dashboard.studies.links import link_of, open_link_of
 from survey.dashboard.studies.submitting import posted, refusal_shown_on
-from survey.domain import log, recruiting, roster
-from survey.domain.wording import in_language
+from survey.domain.people import recruiting, roster
+from survey.domain.study import log
+from survey.domain.study.wording import in_language
 from survey.models import LogEntry, Participant, RaterGroup, Study
-from survey.spreadsheets import csv_chunks
+from survey.table_writing import csv_chunks
 
 LARGEST_ROSTER_MB = 5
 

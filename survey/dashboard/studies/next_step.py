@@ -6,8 +6,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from survey.domain.progress import Progress, Status
-from survey.domain.wording import in_language
+from survey.domain.people.progress import Progress, Status
+from survey.domain.study.wording import in_language
 from survey.models import Study
 
 

@@ -9,9 +9,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from survey.dashboard.access import owner_view
-from survey.domain import freezing, readiness, studies
 from survey.domain.blinding import blinding_warnings
-from survey.domain.progress import Status, progress_of
+from survey.domain.opening import readiness
+from survey.domain.opening.admitting import open_study
+from survey.domain.people.progress import Status, progress_of
+from survey.domain.study import freezing, lifecycle
 from survey.models import Study
 
 
@@ -22,7 +24,7 @@ def page(request: HttpRequest, study: Study) -> HttpResponse:
 
 def _before_opening(request: HttpRequest, study: Study) -> HttpResponse:
     # Imported here because SciPy is slow to load, and participants' requests never need it.
-    from survey.domain.power import outlook
+    from survey.domain.results.power import outlook
 
     context = {
         "study": study,
@@ -51,7 +53,7 @@ def _after_opening(request: HttpRequest, study: Study) -> HttpResponse:
 @owner_view
 @require_POST
 def open_study(request: HttpRequest, study: Study) -> HttpResponse:
-    studies.open_study(study, request.user, expected_hash=request.POST.get("hash", ""))
+    open_study(study, request.user, expected_hash=request.POST.get("hash", ""))
     messages.success(request, _("The study is open, and its design is frozen."))
     return redirect("dashboard:study", study.slug)
 
@@ -59,7 +61,7 @@ def open_study(request: HttpRequest, study: Study) -> HttpResponse:
 @owner_view
 @require_POST
 def close_study(request: HttpRequest, study: Study) -> HttpResponse:
-    studies.close_study(study, request.user)
+    lifecycle.close_study(study, request.user)
     messages.success(request, _("The study is closed."))
     return redirect("dashboard:study", study.slug)
 
@@ -67,7 +69,7 @@ def close_study(request: HttpRequest, study: Study) -> HttpResponse:
 @owner_view
 @require_POST
 def reopen_study(request: HttpRequest, study: Study) -> HttpResponse:
-    studies.reopen_study(study, request.user)
+    lifecycle.reopen_study(study, request.user)
     messages.success(request, _("The study is open again."))
     return redirect("dashboard:study", study.slug)
 

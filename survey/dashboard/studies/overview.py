@@ -8,10 +8,10 @@ from survey.dashboard.access import owner_view
 from survey.dashboard.paging import paginate
 from survey.dashboard.studies.links import open_link_of
 from survey.dashboard.studies.next_step import next_step
-from survey.domain.participation.order import games_per_participant
-from survey.domain.progress import progress_of
-from survey.domain.quality import flags_by_participant
-from survey.domain.recruiting import participants_of, start_preview
+from survey.domain.people.progress import progress_of
+from survey.domain.people.recruiting import participants_of, start_preview
+from survey.domain.trials.order import games_per_participant
+from survey.domain.trials.quality import flags_by_participant
 from survey.models import Study
 
 RECENT_ENTRIES = 5

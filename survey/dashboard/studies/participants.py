@@ -14,10 +14,11 @@ from django.views.decorators.http import require_POST
 from survey.dashboard.access import owner_view
 from survey.dashboard.paging import paginate
 from survey.dashboard.studies.links import link_of
-from survey.domain import quality, recruiting
-from survey.domain.participation.text import clean_text
-from survey.domain.progress import Status, with_status
-from survey.domain.wording import in_language
+from survey.domain.people import recruiting
+from survey.domain.people.progress import Status, with_status
+from survey.domain.study.wording import in_language
+from survey.domain.trials import quality
+from survey.domain.trials.text import clean_text
 from survey.models import Answer, Participant, Rating, Study
 
 Flags = dict[int, list[quality.Flag]]
@@ -83,10 +84,10 @@ def listing(request: HttpRequest, study: Study) -> HttpResponse:
 def detail(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     participant = _find(study, number)
     ratings = (
-        Rating.objects.filter(assignment__participant=participant)
-        .select_related("assignment__game__condition")
-        .defer("assignment__game__moves", "assignment__game__notation")
-        .order_by("assignment__position")
+        Rating.objects.filter(trial__participant=participant)
+        .select_related("trial__game__condition")
+        .defer("trial__game__moves", "trial__game__notation")
+        .order_by("trial__position")
     )
     answers = participant.answers.select_related("question").order_by("question__order")
     context = {

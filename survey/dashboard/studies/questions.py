@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from survey.dashboard.access import owner_view
 from survey.dashboard.studies.design_forms import QuestionForm
 from survey.dashboard.studies.submitting import posted, refusal_shown_on
-from survey.domain import design
+from survey.domain.study import design
 from survey.models import Question, Study
 
 

@@ -12,9 +12,11 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from survey.dashboard.access import owner_view, researcher_of
-from survey.domain import owners, studies
+from survey.domain.archive.cloning import clone_study
 from survey.domain.archive.files import export_archive
 from survey.domain.errors import ConflictError, DomainError
+from survey.domain.people import owners
+from survey.domain.study import lifecycle
 from survey.models import Study
 
 
@@ -47,7 +49,7 @@ def rename(request: HttpRequest, study: Study) -> HttpResponse:
     form = NameForm(request.POST)
     if not form.is_valid():
         return _page(request, study, name_form=form)
-    studies.rename_study(study, form.cleaned_data["name"])
+    lifecycle.rename_study(study, form.cleaned_data["name"])
     messages.success(request, _("The settings were saved."))
     return redirect("dashboard:settings", study.slug)
 
@@ -84,7 +86,7 @@ def clone(request: HttpRequest, study: Study) -> HttpResponse:
     if not form.is_valid():
         return _page(request, study, clone_form=form)
     name = form.cleaned_data["name"]
-    copy = studies.clone_study(study, studies.free_slug(study.slug), name, researcher_of(request))
+    copy = clone_study(study, lifecycle.free_slug(study.slug), name, researcher_of(request))
     messages.success(request, _("This is the copy: a draft with the same design and games."))
     return redirect("dashboard:study", copy.slug)
 
@@ -107,7 +109,7 @@ def delete(request: HttpRequest, study: Study) -> HttpResponse:
         raise ConflictError(_("Close the study before you delete it."))
     if request.POST.get("slug", "").strip() != study.slug:
         raise DomainError(_("Nothing was deleted: type the study's short name exactly."))
-    studies.delete_study(study)
+    lifecycle.delete_study(study)
     messages.success(request, _("“%s” was deleted.") % study.name)
     return redirect("dashboard:home")
 

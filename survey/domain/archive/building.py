@@ -13,7 +13,7 @@ from django.db.models import Model
 from django.utils import timezone
 
 from survey.domain.archive.dumping import Row
-from survey.domain.archive.tables import STUDY, Table
+from survey.domain.archive.schema import STUDY, Table
 from survey.models import Study
 
 BATCH = 250

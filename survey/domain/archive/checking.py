@@ -10,7 +10,7 @@ from django.db import models
 from django.utils.translation import gettext as _
 
 from survey.domain.archive.dumping import Row
-from survey.domain.archive.tables import Table
+from survey.domain.archive.schema import Table
 from survey.domain.errors import DomainError
 
 USI_MOVE = re.compile(r"[1-9][a-i][1-9][a-i]\+?|[PLNSGBR]\*[1-9][a-i]")

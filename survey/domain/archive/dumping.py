@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Model, QuerySet
 
-from survey.domain.archive.tables import STUDY, TABLES, Table
+from survey.domain.archive.schema import STUDY, TABLES, Table
 from survey.models import Game, Participant, Study
 
 Row = dict[str, Any]

@@ -13,14 +13,14 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from survey.domain import log
 from survey.domain.archive.building import StudyBuilder
 from survey.domain.archive.checking import checked_row
 from survey.domain.archive.dumping import Row, dump_study
-from survey.domain.archive.tables import STUDY, TABLES, Table
+from survey.domain.archive.schema import STUDY, TABLES, Table
 from survey.domain.errors import DomainError
-from survey.domain.freezing import design_hash
-from survey.domain.studies import free_slug
+from survey.domain.study import log
+from survey.domain.study.freezing import design_hash
+from survey.domain.study.lifecycle import free_slug
 from survey.models import LogEntry, Study
 
 FORMAT = "shogi-turing-study"

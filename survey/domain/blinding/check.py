@@ -7,7 +7,7 @@ from statistics import median
 
 from django.utils.translation import gettext as _
 
-from survey.domain.blinding.impression import Impression, impression_of, mean_loss
+from survey.domain.blinding.clues import Impression, impression_of, mean_loss
 from survey.domain.blinding.measures import Measure, Remedy, measures
 from survey.domain.games.cutting import current_cut
 from survey.domain.games.selection import labels, rated_games

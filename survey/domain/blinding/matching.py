@@ -9,11 +9,11 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from survey.domain.blinding.check import impressions_by_condition
-from survey.domain.blinding.impression import Impression, impression_of
+from survey.domain.blinding.clues import Impression, impression_of
 from survey.domain.errors import DomainError
 from survey.domain.games import provenance, selection
 from survey.domain.games.cutting import current_cut
-from survey.domain.games.storing import lock_draft
+from survey.domain.study.lock import lock_draft
 from survey.models import HUMAN, Condition, Game, Study
 
 # What each difference costs, in moves of difference in length.
@@ -113,6 +113,6 @@ def _cost(model: Impression, other: Impression, measured: bool) -> float:
         cost += penalty * (wanted is not None and wanted != getattr(other, field))
     if measured and model.loss and other.loss:
         cost += COST_OF_TWICE_THE_LOSS * abs(math.log2(model.loss / other.loss))
-    if measured and model.drag is not None and other.drag is not None:
-        cost += abs(model.drag - other.drag)
+    if measured and model.played_on is not None and other.played_on is not None:
+        cost += abs(model.played_on - other.played_on)
     return cost

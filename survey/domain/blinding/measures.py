@@ -11,7 +11,7 @@ from statistics import fmean
 
 from django.utils.translation import gettext as _
 
-from survey.domain.blinding.impression import SHORT_GAME, Impression
+from survey.domain.blinding.clues import SHORT_GAME, Impression
 
 # A rater who knew only this figure would sort four pairs of games in five correctly.
 TELLING_SEPARATION = 0.8
@@ -83,7 +83,7 @@ def measures() -> list[Measure]:
             is_share=True,
         ),
         Measure(
-            "drag",
+            "played_on",
             _("Moves played on in a lost position"),
             _("Lost games drag on for longer in one condition."),
             _amounts_differ(by=10),

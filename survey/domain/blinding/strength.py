@@ -3,7 +3,7 @@
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from engine.records.record import Record
+from engine.rules.record import Record
 from survey.domain import jobs
 from survey.domain.errors import ConflictError
 from survey.domain.games.storing import game_batches, to_record
@@ -39,9 +39,9 @@ def measure(run: jobs.Run) -> None:
     with open_threads() as threads:
         for games in game_batches(waiting):
             searched = threads.map(_search, map(to_record, games))
-            for game, (losses, drag) in zip(games, searched, strict=True):
+            for game, (losses, played_on) in zip(games, searched, strict=True):
                 with run.checkpoint():
-                    Game.objects.filter(pk=game.pk).update(losses=losses, drag=drag)
+                    Game.objects.filter(pk=game.pk).update(losses=losses, played_on=played_on)
                     job.done += 1
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from survey.analysis.agreement import krippendorff_alpha
 from survey.analysis.errors import NotComputable
 from survey.domain.coding.codebook import Codebook
-from survey.domain.coding.judgements import Judgement, judgements
+from survey.domain.coding.votes import Vote, judgements
 from survey.models import Study
 
 
@@ -28,7 +28,7 @@ def category_agreement(study: Study) -> list[CategoryAgreement]:
     return [agreement_on(category.key, judged) for category in codebook.active()]
 
 
-def agreement_on(key: str, judged: list[Judgement]) -> CategoryAgreement:
+def agreement_on(key: str, judged: list[Vote]) -> CategoryAgreement:
     units = [said for judgement in judged if len(said := judgement.answers_on(key)) > 1]
     chosen = sum(map(any, units))
     try:

@@ -6,9 +6,9 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from survey.coding.codebook import DEFAULT_CODEBOOK
-from survey.domain import log
 from survey.domain.coding.texts import Kind
 from survey.domain.errors import DomainError
+from survey.domain.study import log
 from survey.models import Category, LogEntry, Study
 
 _SCOPE_OF = {"reason": Category.Scope.REASONS, "answer": Category.Scope.ANSWERS}

@@ -4,9 +4,9 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils.translation import gettext as _
 
-from survey.domain import log
 from survey.domain.errors import DomainError
-from survey.domain.participation.text import storable
+from survey.domain.study import log
+from survey.domain.trials.text import storable
 from survey.models import Coder, LogEntry, Study
 from survey.models.study import new_token
 

@@ -8,8 +8,8 @@ from typing import Literal
 from django.utils.translation import gettext as _
 
 from survey.domain.coding.codebook import Codebook
-from survey.domain.coding.judgements import Judgement, judgements
 from survey.domain.coding.suggestions import StudySuggester
+from survey.domain.coding.votes import Vote, judgements
 from survey.models import Study
 
 Status = Literal["suggested", "confirmed", "settled"]
@@ -96,7 +96,7 @@ def coding_summary(study: Study) -> CodingSummary:
     return summarise(study, judgements(study, Codebook(study)))
 
 
-def summarise(study: Study, judged: Iterable[Judgement]) -> CodingSummary:
+def summarise(study: Study, judged: Iterable[Vote]) -> CodingSummary:
     states: Counter[str] = Counter()
     ways_of_working = set()
     for judgement in judged:

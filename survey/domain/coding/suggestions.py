@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary
 from survey.coding.codebook import DEFAULT_CODEBOOK
 from survey.coding.suggester import Example, Suggester, Suggestion
 from survey.domain.coding.codebook import Codebook
-from survey.domain.coding.judgements import Judgement
 from survey.domain.coding.texts import Kind, Text
+from survey.domain.coding.votes import Vote
 
 # Enough to learn a study's wording from, and few enough to learn afresh within a request.
 _MOST_EXAMPLES = 2000
@@ -20,7 +20,7 @@ _MOST_REMEMBERED = 100_000
 class StudySuggester:
     """Learns from the undisputed judgements that it is given, and from owners' own examples."""
 
-    def __init__(self, codebook: Codebook, judgements: Iterable[Judgement]) -> None:
+    def __init__(self, codebook: Codebook, judgements: Iterable[Vote]) -> None:
         self._codebook = codebook
         self._examples: dict[Kind, deque[Example]] = defaultdict(
             lambda: deque(maxlen=_MOST_EXAMPLES)

@@ -48,7 +48,7 @@ def texts_of(study: Study, kind: Kind, coded_only: bool = False) -> Iterator[Tex
     rows: QuerySet
     if kind == "reason":
         rows = Rating.objects.filter(
-            assignment__participant__study=study, assignment__participant__preview=False
+            trial__participant__study=study, trial__participant__preview=False
         ).values_list("id", "reason")
     else:
         rows = Answer.objects.filter(

@@ -8,11 +8,11 @@ from typing import IO
 
 from engine.records import write_record
 from survey.domain import coding
-from survey.domain.exports.tables import StudyTables
+from survey.domain.exports.rows import StudyTables
 from survey.domain.results.selection import notices
-from survey.domain.wording import in_language
+from survey.domain.study.wording import in_language
 from survey.models import Study
-from survey.spreadsheets import Value, csv_chunks, write_files, write_workbook
+from survey.table_writing import Value, csv_chunks, write_files, write_workbook
 
 FORMAT_VERSION = 1
 DICTIONARY = tomllib.loads(Path(__file__).with_name("dictionary.toml").read_text("utf-8"))

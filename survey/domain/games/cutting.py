@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from survey.domain.errors import DomainError
 from survey.domain.games import provenance
-from survey.domain.games.storing import lock_draft
+from survey.domain.study.lock import lock_draft
 from survey.models import Game, Study
 
 # Fewer moves than this are all opening book, and leave nothing to judge.

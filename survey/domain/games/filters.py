@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from engine.records.record import START_SFEN
+from engine.rules.record import START_SFEN
 from survey.models import Game, Study
 
 # An opening is ordinary if it stays this long in the book of moves that several people chose.

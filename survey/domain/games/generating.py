@@ -9,13 +9,14 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from engine.players.spec import parse_player
-from engine.records.record import Contestant, Record
+from engine.rules.record import Contestant, Record
 from survey.domain import jobs
 from survey.domain.errors import DomainError
 from survey.domain.games import selection, storing
 from survey.domain.games.players import Offer
 from survey.domain.games.training import weights_folder
 from survey.domain.jobs.running import open_threads
+from survey.domain.study.lock import check_draft, lock_draft
 from survey.models import HUMAN, Condition, Job, Study
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def start_generating(
     study: Study, player: Offer, key: str, count: int, seed: int, fit_resignation: bool = False
 ) -> Job:
     """Queue games for the condition `key`, which is added to the design if it is new."""
-    locked = storing.lock_draft(study)
+    locked = lock_draft(study)
     if key.lower() == HUMAN:
         raise DomainError(_("A generated game cannot be a human game."))
     if fit_resignation and not selection.human_games(study).exists():
@@ -58,7 +59,7 @@ def generate(run: jobs.Run) -> None:
     from engine.arena.selfplay import selfplay_game
 
     job = run.job
-    storing.check_draft(job.study)
+    check_draft(job.study)
     condition = storing.condition_of(job.study, job.parameters["condition"])
     spec = parse_player(job.parameters["player"])
     play = partial(selfplay_game, spec, job.parameters["seed"], conventions=_conventions(run))

@@ -11,11 +11,12 @@ from django.utils.translation import gettext as _
 
 from engine.errors import EngineError
 from engine.records import read_bytes
-from engine.records.record import Record
+from engine.rules.record import Record
 from survey.domain import jobs
 from survey.domain.errors import DomainError
 from survey.domain.games import selection, storing
 from survey.domain.jobs.running import inputs_folder
+from survey.domain.study.lock import check_draft
 from survey.models import Condition, Game, Job, Study
 
 MOST_MEGABYTES = 200
@@ -24,7 +25,7 @@ MOST_LISTED = 200
 
 
 def start_import(study: Study, files: Sequence[File], condition: Condition | None) -> Job:
-    storing.check_draft(study)
+    check_draft(study)
     if sum(file.size for file in files) > MOST_MEGABYTES * 2**20:
         raise DomainError(_("Upload at most %d MB at a time. A zip is smaller.") % MOST_MEGABYTES)
     names = [storing.storable(file.name or "") for file in files]

@@ -5,7 +5,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from engine.records.record import Record
+from engine.rules.record import Record
 from survey.domain.games.traits import fingerprint, named_players
 
 

@@ -14,8 +14,9 @@ from survey.domain.games import provenance
 from survey.domain.games.cutting import apply_cut
 from survey.domain.games.filters import GameFilter
 from survey.domain.games.sampling import draw
-from survey.domain.games.storing import batches, lock_draft
+from survey.domain.games.storing import batches
 from survey.domain.games.traits import named_players
+from survey.domain.study.lock import lock_draft
 from survey.models import HUMAN, Condition, Game, Job, Study
 
 MOST_RATED = 500

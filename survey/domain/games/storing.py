@@ -15,9 +15,10 @@ from django.utils.translation import gettext as _
 
 from engine.players.book import shipped_book
 from engine.records import japanese_notation, western_notation
-from engine.records.record import Contestant, Ending, Record, Side
-from survey.domain.errors import ConflictError, DomainError
+from engine.rules.record import Contestant, Ending, Record, Side
+from survey.domain.errors import DomainError
 from survey.domain.games import traits
+from survey.domain.study.lock import lock_draft
 from survey.models import HUMAN, Condition, Game, Study
 
 BATCH_SIZE = 100
@@ -144,20 +145,6 @@ def condition_of(study: Study, key: str) -> Condition:
     if condition is None:
         raise DomainError(_("The study no longer has the condition “%s”.") % key)
     return condition
-
-
-def check_draft(study: Study) -> None:
-    if study.state != Study.State.DRAFT:
-        raise ConflictError(
-            _("The games were frozen when the study opened. Clone the study to change them.")
-        )
-
-
-def lock_draft(study: Study) -> Study:
-    """The study as it is now, which cannot open until the transaction ends."""
-    locked = Study.objects.select_for_update().get(pk=study.pk)
-    check_draft(locked)
-    return locked
 
 
 def batches(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:

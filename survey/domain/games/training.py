@@ -35,8 +35,8 @@ def start_training(study: Study, name: str, rating: tuple[int, int] | None) -> J
 
 
 def train_weights(run: jobs.Run) -> None:
+    from engine.files.container import WeightsError
     from engine.learning.train import TrainingSettings, train
-    from engine.weights.container import WeightsError
 
     job = run.job
     band = job.parameters["rating"]

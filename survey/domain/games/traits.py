@@ -5,8 +5,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from engine.records.position import Position
-from engine.records.record import Record
+from engine.rules.position import Position
+from engine.rules.record import Record
 
 # Hardly any person on the playing sites is rated this high, and their programs are.
 PROGRAM_RATING = 2800

@@ -10,7 +10,7 @@ from survey.analysis.dataset import AskedQuestion, CoderAgreement, Codes, Datase
 from survey.domain import coding
 from survey.domain.coding.texts import Kind
 from survey.domain.results import selection
-from survey.domain.wording import in_language
+from survey.domain.study.wording import in_language
 from survey.models import Participant, Question, Study
 
 COLUMNS = ["id", "participant", "group", "game", "condition", "position", "score", "remembered"]
@@ -24,7 +24,7 @@ class StudyDataset(Dataset):
         # Ratings are read first: whoever made one is then sure to be among the participants.
         rows = list(
             selection.ratings_by(self._participants).order_by("id").values_list(
-                "id", "assignment__participant", "assignment__game", "assignment__position",
+                "id", "trial__participant", "trial__game", "trial__position",
                 "score", "remembered",
             )
         )  # fmt: skip
@@ -149,10 +149,8 @@ class StudyDataset(Dataset):
         return {self._game_labels[pk]: min(length, cut or length) for pk, length, cut in sizes}
 
     def reasons(self, game: str) -> dict[str, str]:
-        ratings = selection.ratings_by(self._participants).filter(
-            assignment__game=self._game_id(game)
-        )
-        written = ratings.values_list("assignment__participant", "reason")
+        ratings = selection.ratings_by(self._participants).filter(trial__game=self._game_id(game))
+        written = ratings.values_list("trial__participant", "reason")
         return {self._rater_labels.get(rater, ""): reason for rater, reason in written}
 
     def _game_id(self, label: str) -> int:

@@ -5,9 +5,9 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from survey.analysis.results import Results
-from survey.domain.freezing import describe_design
 from survey.domain.games.provenance import describe
 from survey.domain.results.selection import raters_of
+from survey.domain.study.freezing import describe_design
 from survey.models import Study
 
 

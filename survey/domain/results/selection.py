@@ -42,7 +42,7 @@ def games_of(study: Study) -> QuerySet[Game]:
 
 
 def ratings_by(raters: QuerySet[Participant]) -> QuerySet[Rating]:
-    return Rating.objects.filter(assignment__participant__in=raters)
+    return Rating.objects.filter(trial__participant__in=raters)
 
 
 def answers_by(raters: QuerySet[Participant]) -> QuerySet[Answer]:
@@ -60,9 +60,9 @@ class Exclusions:
         self._dropped_games: set[int] = set()
         if study.remembered_rule == Study.RememberedRule.GAME:
             remembered = ratings_by(counted).filter(
-                remembered=True, assignment__game__condition__key=HUMAN
+                remembered=True, trial__game__condition__key=HUMAN
             )
-            self._dropped_games = set(remembered.values_list("assignment__game", flat=True))
+            self._dropped_games = set(remembered.values_list("trial__game", flat=True))
 
     def why(self, participant_id: int, game_id: int, condition: str, remembered: bool) -> str:
         return left_out(
@@ -80,7 +80,7 @@ def marks_in(study: Study, ratings: QuerySet[Rating]) -> Iterator[Mark]:
         for game in games_of(study)
     }
     rows = ratings.order_by("id").values_list(
-        "assignment__participant__number", "assignment__game", "reason", "marked_moves"
+        "trial__participant__number", "trial__game", "reason", "marked_moves"
     )
     for number, game_id, reason, marked in rows.iterator(CHUNK_ROWS):
         game, moves, notation = games[game_id]

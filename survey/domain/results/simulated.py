@@ -10,12 +10,14 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from survey.domain import studies
+from survey.domain.archive.cloning import clone_study
 from survey.domain.errors import DomainError
-from survey.domain.participation.order import deal_games
-from survey.domain.readiness import obstacles
-from survey.domain.recruiting import add_participant
+from survey.domain.opening.admitting import open_study
+from survey.domain.opening.readiness import obstacles
+from survey.domain.people.recruiting import add_participant
 from survey.domain.results.selection import games_of
+from survey.domain.study import lifecycle
+from survey.domain.trials.order import deal_games
 from survey.models import HUMAN, Answer, Game, Participant, Question, RaterGroup, Rating, Study
 
 PHRASES = tomllib.loads(Path(__file__).with_name("simulated.toml").read_text("utf-8"))
@@ -35,18 +37,18 @@ def simulated_copy(study: Study, owner: User | None, seed: int = 1) -> Study:
         raise DomainError(_("This study already has simulated raters."))
     if found := obstacles(study):
         raise DomainError(" ".join(found))
-    slug = studies.free_slug(f"{study.slug[:34]}-simulated")
+    slug = lifecycle.free_slug(f"{study.slug[:34]}-simulated")
     name = _("%(name)s (simulated)") % {"name": study.name[:170]}
-    copy = studies.clone_study(study, slug, name, owner, simulated=True)
+    copy = clone_study(study, slug, name, owner, simulated=True)
     try:
-        studies.open_study(copy, owner)
+        open_study(copy, owner)
         panel = SimulatedPanel(copy, seed)
         for group in copy.groups.all():
             for _rater in range(min(max(group.planned_raters, FEWEST_RATERS), MOST_RATERS)):
                 panel.add_rater(group)
-        studies.close_study(copy, owner)
+        lifecycle.close_study(copy, owner)
     except BaseException:
-        studies.delete_study(copy)
+        lifecycle.delete_study(copy)
         raise
     return copy
 
@@ -85,11 +87,11 @@ class SimulatedPanel:
         rater.save()
         leniency = rng.gauss(-PROFESSIONALS_SCEPTICISM * (is_professional - 0.5), RATER_SD)
         ratings = []
-        for assignment in rater.assignments.order_by("position"):
+        for trial in rater.trials.order_by("position"):
             ratings.append(
-                self._rating(self._games[assignment.game_id], leniency, rater.consent_language)
+                self._rating(self._games[trial.game_id], leniency, rater.consent_language)
             )
-            ratings[-1].assignment = assignment
+            ratings[-1].trial = trial
         Rating.objects.bulk_create(ratings)
         Answer.objects.bulk_create(self._answers(rater))
         return rater

@@ -53,7 +53,7 @@ class Command(BaseCommand):
             self.stdout.write(as_text(results))
         if options["figures"]:
             from survey.analysis.sections import figure_files
-            from survey.spreadsheets import write_files
+            from survey.table_writing import write_files
 
             write_files(options["figures"], figure_files(results))
 

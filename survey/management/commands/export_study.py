@@ -6,12 +6,12 @@ from django.conf import settings
 from django.core.management.base import BaseCommand
 from django.utils import translation
 
-from survey.domain import log
 from survey.domain.exports.files import Export
 from survey.domain.results.selection import notices
+from survey.domain.study import log
 from survey.management.lookup import find_study
 from survey.models import LogEntry
-from survey.spreadsheets import write_files
+from survey.table_writing import write_files
 
 
 class Command(BaseCommand):

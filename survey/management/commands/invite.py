@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.urls import reverse
 
-from survey.domain import recruiting
+from survey.domain.people import recruiting
 from survey.management.lookup import find_study
 from survey.site.links import absolute_url
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from survey.domain import researchers
+from survey.domain.people import researchers
 
 
 class Command(BaseCommand):

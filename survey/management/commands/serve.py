@@ -7,7 +7,8 @@ from django.core.management.base import BaseCommand, CommandParser
 from django.db import connection
 from django.urls import reverse
 
-from survey.domain import demo, researchers
+from survey.domain.building import demo
+from survey.domain.people import researchers
 from survey.models import Study
 from survey.site import backups, links, server
 

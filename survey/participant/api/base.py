@@ -19,10 +19,10 @@ from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
 from survey.domain.errors import ConflictError, DomainError
-from survey.domain.participation import access
-from survey.domain.participation.drafts import StaleDraftError
-from survey.domain.participation.errors import InvalidFieldsError, NoSuchGameError
-from survey.domain.participation.text import storable
+from survey.domain.trials import access
+from survey.domain.trials.drafts import StaleDraftError
+from survey.domain.trials.errors import InvalidFieldsError, NoSuchGameError
+from survey.domain.trials.text import storable
 from survey.models import Participant
 
 MAX_BODY_MB = 2

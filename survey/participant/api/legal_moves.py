@@ -10,8 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from engine.errors import EngineError
-from engine.records.explore import explore
-from engine.records.record import START_SFEN
+from engine.rules.explore import explore
+from engine.rules.record import START_SFEN
 from survey.domain.errors import DomainError
 from survey.participant.api.base import BearerToken, IsParticipant, ParticipantView
 from survey.participant.api.views import replies

@@ -6,8 +6,8 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.serializers import Serializer
 
-from survey.domain.participation.text import MAX_TEXT
-from survey.domain.wording import Wording, in_language
+from survey.domain.study.wording import Wording, in_language
+from survey.domain.trials.text import MAX_TEXT
 from survey.models import Participant, Question, Study
 from survey.participant.api.fields import Boolean, Integer, Number, Text
 from survey.participant.payload import ViewerSerializer
@@ -56,13 +56,13 @@ class ConsentSerializer(Serializer):
 
 class ChoiceSerializer(Serializer):
     key = serializers.CharField()
-    label = Worded()  # type: ignore[assignment]
+    label = Worded()  # type: ignore[trial]
 
 
 class QuestionSerializer(Serializer):
     key = serializers.CharField()
     kind = serializers.ChoiceField(Question.Kind.values)
-    required = serializers.BooleanField()  # type: ignore[assignment]
+    required = serializers.BooleanField()  # type: ignore[trial]
     prompt = Worded()
     choices = ChoiceSerializer(many=True)
 

@@ -6,9 +6,9 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from survey.domain.participation import access, activity, drafts, order, steps, withdrawal
-from survey.domain.participation.answers import Strength
-from survey.domain.participation.errors import NoSuchGameError
+from survey.domain.trials import access, activity, drafts, order, steps, withdrawal
+from survey.domain.trials.answers import Strength
+from survey.domain.trials.errors import NoSuchGameError
 from survey.models import Game, Participant, Question
 from survey.participant.api import serializers as shapes
 from survey.participant.api.base import ParticipantView
@@ -114,7 +114,7 @@ class Rating(ParticipantView):
     def put(self, request: Request, position: int) -> Response:
         """Submit a rating, which is final."""
         body = self.body(shapes.RatingSerializer)
-        judgement = steps.Judgement(
+        judgement = steps.Submission(
             body["score"], body["reason"], body["remembered"], body["marked_moves"]
         )
         steps.submit_rating(self.participant, position, judgement, _activity(body))

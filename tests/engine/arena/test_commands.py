@@ -11,7 +11,7 @@ from engine.errors import EngineError
 from engine.learning.split import split_of
 from engine.players import parse_player
 from engine.records import read_bytes, read_records, write_record
-from engine.records.record import Contestant
+from engine.rules.record import Contestant
 
 QUICK = "r1300:depth=1,noise=20"
 

@@ -12,7 +12,7 @@ from engine.core.board import Board
 from engine.core.searcher import SearchResult
 from engine.players import PlayerError, parse_player
 from engine.players.conventions import Conventions
-from engine.records.record import Record
+from engine.rules.record import Record
 from engine.weights import load_weights
 
 QUICK = parse_player("r1300:depth=1.5,noise=30")

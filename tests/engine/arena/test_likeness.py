@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 from typer.testing import CliRunner
 
-from engine.arena.likeness import bootstrap, judge
+from engine.arena.likeness import bootstrap, detector
 from engine.arena.likeness.figures import Positions
 from engine.arena.likeness.report import measure_likeness
 from engine.arena.likeness.settings import LikenessError, LikenessSettings
@@ -53,12 +53,12 @@ def test_only_unseen_people_are_measured(habitual_games):
     names = [player.name for game in habitual_games for player in (game.black, game.white)]
     unseen = {name for name in names if split_of(name) != "train"}
     assert len(set(choose_positions(habitual_games, settings).rows["player"])) == len(unseen)
-    assert {side.group for side in judge.human_sides(habitual_games, settings)} == unseen
+    assert {side.group for side in detector.human_sides(habitual_games, settings)} == unseen
 
 
 def test_games_against_a_program_never_reach_the_judge(habitual_games):
     games = [dataclasses.replace(game, white=Contestant("Bot")) for game in habitual_games]
-    assert judge.human_sides(games, QUICK) == []
+    assert detector.human_sides(games, QUICK) == []
     assert all(board.turn == 0 for board, _, _ in choose_positions(games, QUICK))
 
 
@@ -96,13 +96,13 @@ def test_what_was_never_seen_is_not_called_impossible():
 
 
 def test_the_judge_finds_a_planted_trait_and_nothing_in_noise():
-    people, played = ([judge.Side((), 0, str(n)) for n in range(150)] for _ in range(2))
+    people, played = ([detector.Side((), 0, str(n)) for n in range(150)] for _ in range(2))
     traits = np.random.default_rng(1).normal(size=(300, len(TRAITS)))
-    chance = judge.verdict(people, played, traits)["auc"]
+    chance = detector.verdict(people, played, traits)["auc"]
     assert chance["low"] < 0.5 < chance["high"]
 
     traits[150:, TRAITS.index("drops")] += 2
-    found = judge.verdict(people, played, traits)
+    found = detector.verdict(people, played, traits)
     oracle = roc_auc_score(np.arange(300) >= 150, traits[:, TRAITS.index("drops")])
     assert found["giveaways"][0]["trait"] == "drops"
     assert found["giveaways"][0]["auc"] == pytest.approx(oracle)
@@ -110,10 +110,10 @@ def test_the_judge_finds_a_planted_trait_and_nothing_in_noise():
 
 
 def test_a_perfect_split_of_a_few_games_is_not_called_certain():
-    people, played = ([judge.Side((), 0, str(n)) for n in range(size)] for size in (8, 16))
+    people, played = ([detector.Side((), 0, str(n)) for n in range(size)] for size in (8, 16))
     traits = np.random.default_rng(1).normal(size=(24, len(TRAITS)))
     traits[8:] += 10
-    found = judge.verdict(people, played, traits)["auc"]
+    found = detector.verdict(people, played, traits)["auc"]
     assert found == pytest.approx({"value": 1, "low": 0.813, "high": 1}, abs=0.001)
 
 

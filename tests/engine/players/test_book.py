@@ -9,7 +9,7 @@ from engine.core.board import Board
 from engine.errors import EngineError
 from engine.learning.split import split_of
 from engine.players.book import Book, build_book, load_book, position_key, shipped_book
-from engine.records.record import Contestant, Record
+from engine.rules.record import Contestant, Record
 
 NAMES = [f"person{number}" for number in range(200)]
 TRAINING = [name for name in NAMES if split_of(name) == "train"]

@@ -8,7 +8,7 @@ from engine.arena.selfplay import selfplay, selfplay_game
 from engine.errors import EngineError
 from engine.players import parse_player
 from engine.players.conventions import Conventions
-from engine.players.judge import Plight
+from engine.players.outlook import Outlook
 from engine.players.resignation import (
     LostGame,
     ResignationRule,
@@ -33,18 +33,18 @@ def mates():
 
 
 @pytest.mark.parametrize(
-    ("way", "plight", "resigns"),
+    ("way", "outlook", "resigns"),
     [
-        (LostGame(False, 0), Plight(None, None), False),
-        (LostGame(False, 0), Plight(0, None), True),
-        (LostGame(False, 6), Plight(4, None), False),
-        (LostGame(False, 6), Plight(6, None), True),
-        (LostGame(False, 6), Plight(0, 2), True),
-        (LostGame(True, 6), Plight(40, 2), False),
+        (LostGame(False, 0), Outlook(None, None), False),
+        (LostGame(False, 0), Outlook(0, None), True),
+        (LostGame(False, 6), Outlook(4, None), False),
+        (LostGame(False, 6), Outlook(6, None), True),
+        (LostGame(False, 6), Outlook(0, 2), True),
+        (LostGame(True, 6), Outlook(40, 2), False),
     ],
 )
-def test_a_loser_holds_out_as_long_as_their_model(way, plight, resigns):
-    assert way.resigns(plight) == resigns
+def test_a_loser_holds_out_as_long_as_their_model(way, outlook, resigns):
+    assert way.resigns(outlook) == resigns
 
 
 def test_games_end_as_the_rule_says(mates):

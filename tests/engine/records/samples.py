@@ -7,7 +7,7 @@ from functools import cache
 from engine.records import START_SFEN, Contestant, Record, RecordError, read_bytes
 from engine.records.endings import CSA_VERDICTS, side_to_move
 from engine.records.handicaps import HANDICAPS
-from engine.records.position import Position
+from engine.rules.position import Position
 
 MOVES = ("7g7f", "3c3d", "8h2b+", "3a2b", "B*4e")
 KIF = """\

@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from engine.records import RecordError, limits, read_records, read_stream
-from engine.records.decoding import decode_lines, decode_text
+from engine.files import limits
+from engine.files.decoding import decode_lines, decode_text
+from engine.records import RecordError, read_records, read_stream
 from tests.engine.records.samples import CSA, KIF, MOVES, TEXTS, USI, game, read, refusal
 
 ENCODINGS = ["utf-8", "utf-8-sig", "cp932", "euc_jp", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]

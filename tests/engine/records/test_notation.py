@@ -4,10 +4,10 @@ import sys
 import pytest
 
 from engine.records import Contestant, Record, RecordError, japanese_notation, western_notation
-from engine.records.explore import NotatedMove, explore, positions
-from engine.records.notation import japanese_move, steps
-from engine.records.pieces import SQUARE_OF_DIGITS
-from engine.records.position import Fault, Position
+from engine.rules.explore import NotatedMove, explore, positions
+from engine.rules.notation import japanese_move, steps
+from engine.rules.pieces import SQUARE_OF_DIGITS
+from engine.rules.position import Fault, Position
 from tests.engine.records.samples import MOVES, game, random_game
 
 FIVE_TOKINS = "79 89 99 98 87"
@@ -101,7 +101,7 @@ def test_exploring_refuses_a_bad_move(move):
 
 def test_what_web_requests_use_does_not_load_numba():
     script = (
-        "import sys, engine.records as r, engine.records.explore as e; e.explore(['7g7f']);"
+        "import sys, engine.records as r, engine.rules.explore as e; e.explore(['7g7f']);"
         "[r.write_record(g, 'json') for g in r.read_bytes(b'startpos moves 7g7f', 'x')];"
         "print('numba' in sys.modules)"
     )

@@ -10,14 +10,14 @@ from dataclasses import replace
 import pytest
 
 from engine.core.board import Board
+from engine.files.decoding import decode_lines
+from engine.files.errors import RecordError
 from engine.records import Record, read_bytes, write_record, write_records
 from engine.records.compiled import CompiledReplay
-from engine.records.decoding import decode_lines
 from engine.records.detection import detect
-from engine.records.errors import RecordError
-from engine.records.position import Position
 from engine.records.replay import replay
 from engine.records.writing import WRITERS
+from engine.rules.position import Position
 from tests.engine.records.samples import JKF_GAME, LISHOGI_GAME, TEXTS, game, random_game, read
 
 GAMES = 40

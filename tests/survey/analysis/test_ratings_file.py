@@ -3,7 +3,7 @@ import re
 import pytest
 
 from survey.analysis.ratings_file import read_ratings
-from survey.tables import TableError
+from survey.table_reading import TableError
 from tests.panels import STATISTICS, stored_panel
 
 CLEAN = (STATISTICS / "small_panel.csv").read_text("utf-8")

@@ -2,8 +2,8 @@ import pytest
 
 from survey.domain.coding.coders import add_coder
 from survey.domain.coding.texts import Text
-from survey.domain.recruiting import add_participant
-from survey.models import Answer, Assignment, Rating
+from survey.domain.people.recruiting import add_participant
+from survey.models import Answer, Rating, Trial
 
 
 @pytest.fixture
@@ -16,11 +16,11 @@ def write(study):
             asked = study.questions.get(key=question)
             answer = Answer.objects.create(participant=participant, question=asked, value=body)
             return Text("answer", answer.pk, body)
-        place, _ = Assignment.objects.get_or_create(
+        place, _ = Trial.objects.get_or_create(
             participant=participant, position=1, defaults={"game": study.games.first()}
         )
         rating = Rating.objects.create(
-            assignment=place, score=3, reason=body, marked_moves=list(marked_moves)
+            trial=place, score=3, reason=body, marked_moves=list(marked_moves)
         )
         return Text("reason", rating.pk, body)
 

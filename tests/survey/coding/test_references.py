@@ -1,7 +1,7 @@
 import pytest
 
 from engine.records import japanese_notation
-from engine.records.record import Record
+from engine.rules.record import Record
 from survey.coding.references import cited_moves, find_references
 
 MOVES = ("7g7f", "3c3d", "8h2b+", "3a2b", "2h3h", "B*4e", "3h2h", "4e6g+", "2h3h")

@@ -1,6 +1,6 @@
 import pytest
 
-from survey.domain.studies import open_study
+from survey.domain.opening.admitting import open_study
 from survey.models import Study
 from tests.factories import make_study
 

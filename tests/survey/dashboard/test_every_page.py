@@ -7,8 +7,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils.html import escape
 
-from survey.domain import log, quality, studies
-from survey.models import Assignment, Game, Participant, Rating
+from survey.domain.opening.admitting import open_study
+from survey.domain.study import lifecycle, log
+from survey.domain.trials import quality
+from survey.models import Game, Participant, Rating, Trial
 from tests.factories import make_study
 from tests.respondents import respond
 
@@ -43,7 +45,7 @@ def test_markup_that_people_typed_stays_text(researcher, researcher_client, open
     study.coders.create(number=1, name=SCRIPT)
     log.record(study, researcher, "imported", SCRIPT)
     if opened:
-        studies.open_study(study)
+        open_study(study)
         for group in ("amateur", "professional") * 2:
             last = respond(study, group, reason=SCRIPT, invitation_name=SCRIPT, external_id=SCRIPT)
         quality.exclude(last, SCRIPT, researcher)
@@ -74,19 +76,19 @@ def grow(study, games, people):
         for number in range(first, first + people)
     )
     rated = list(study.games.filter(role="rated").values_list("pk", flat=True))
-    assignments = Assignment.objects.bulk_create(
-        Assignment(participant_id=person.pk, position=position, game_id=game)
+    trials = Trial.objects.bulk_create(
+        Trial(participant_id=person.pk, position=position, game_id=game)
         for person in added
         for position, game in enumerate(rated, 1)
     )
     Rating.objects.bulk_create(
         Rating(
-            assignment_id=each.pk,
+            trial_id=each.pk,
             reason="A natural move.",
             score=1 + each.pk**2 % 7 % 5,
             active_seconds=each.pk % 40,
         )
-        for each in assignments
+        for each in trials
     )
     for _ in range(min(people, 60)):
         log.record(study, None, "invited")
@@ -117,7 +119,7 @@ def test_lists_are_paged_and_their_queries_do_not_grow(study, researcher, resear
     few = measure()
     grow(study, games=9970, people=1996)
     for number in range(3):
-        studies.create_study(f"other-{number}", "Another", researcher)
+        lifecycle.create_study(f"other-{number}", "Another", researcher)
 
     assert (study.games.count(), Rating.objects.count()) == (10_000, 40_000)
     assert measure() == few

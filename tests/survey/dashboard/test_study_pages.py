@@ -9,7 +9,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from survey.analysis.power import plan
-from survey.domain import recruiting, studies
+from survey.domain.opening.admitting import open_study
+from survey.domain.people import recruiting
+from survey.domain.study import lifecycle
 from survey.models import Participant, Rating, Study
 from tests.factories import make_researcher, make_study
 from tests.respondents import respond
@@ -34,13 +36,13 @@ def progress_of(client, token):
 
 def test_the_home_page_names_the_next_step_at_each_stage(owner, researcher):
     assert "No studies yet" in owner.get(HOME).text
-    studies.create_study("empty", "Empty", researcher)
+    lifecycle.create_study("empty", "Empty", researcher)
     assert "More games are needed for: proposed, noise, depth-only, human." in owner.get(HOME).text
     Study.objects.all().delete()
 
     study = make_study(researcher, opened=False)
     assert "Check and open" in owner.get(HOME).text
-    studies.open_study(study)
+    open_study(study)
     assert "Nobody is taking part yet." in owner.get(HOME).text
     respond(study, scores=[3])
     assert "The group “Professional” has fewer people" in owner.get(HOME).text
@@ -51,7 +53,7 @@ def test_the_home_page_names_the_next_step_at_each_stage(owner, researcher):
     assert f'href="{PEOPLE}?show=stalled"' in owner.get(HOME).text
     respond(study)
     assert "Close the study" in owner.get(HOME).text
-    studies.close_study(study)
+    lifecycle.close_study(study)
     assert "See the results" in owner.get(HOME).text
 
 
@@ -215,7 +217,7 @@ def test_an_archive_is_downloaded_and_imported(study, owner):
 
     owner.post(HOME + "import/", {"archive": SimpleUploadedFile("a.zip", data)})
 
-    assert Rating.objects.get(assignment__participant__study__slug="study-2").score == 4
+    assert Rating.objects.get(trial__participant__study__slug="study-2").score == 4
     page = owner.post(HOME + "import/", {"archive": SimpleUploadedFile("a.zip", b"junk")}).text
     assert "a.zip: This is not a zip file" in page
 
@@ -225,7 +227,7 @@ def test_a_study_is_deleted_only_when_closed_and_named(study, owner):
         return owner.post(STUDY + "settings/delete/", {"slug": slug}, follow=True).text
 
     assert 'role="alert">Close the study before' in delete("study")
-    studies.close_study(study)
+    lifecycle.close_study(study)
     assert "Nothing was deleted" in delete("other")
     assert "No studies yet" in delete("study")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from survey.domain.jobs import running
-from survey.domain.studies import create_study
+from survey.domain.study.lifecycle import create_study
 
 
 @pytest.fixture

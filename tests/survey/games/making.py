@@ -6,7 +6,7 @@ from itertools import count
 from django.core.files.base import ContentFile
 
 from engine.records import write_record
-from engine.records.record import START_SFEN
+from engine.rules.record import START_SFEN
 from survey.domain.games.importing import start_import
 from survey.domain.games.storing import insert_games
 from survey.domain.jobs.running import run_job

@@ -19,7 +19,7 @@ def fill(study, key, role="rated", planted=lambda place: {}):
             "length": length,
             "winner": "bw"[place % 2],
             "losses": [100 + 10 * place] * 200,
-            "drag": 10 + place,
+            "played_on": 10 + place,
         }
         add(study, key, role, **usual | planted(place))
 
@@ -42,7 +42,7 @@ def test_conditions_that_are_alike_raise_no_warning(draft):
         ("noise", lambda n: {"length": 60 + n}, ["length"]),
         ("noise", lambda n: {"mate_on_board": n < 2}, ["mate"]),
         ("human", lambda n: {"ending": "timeout"} if n == 0 else {}, ["irregular_ending"]),
-        ("noise", lambda n: {"drag": 40}, ["drag"]),
+        ("noise", lambda n: {"played_on": 40}, ["played_on"]),
         ("noise", lambda n: {"winner": "b"}, ["won"]),
         ("human", lambda n: {"start_sfen": HANDICAP} if n == 0 else {}, ["handicap"]),
         ("noise", lambda n: {"moves": [f"{n}", "5i5c"] + [f"{n}"] * 98}, ["entering_king"]),

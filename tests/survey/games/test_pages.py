@@ -7,9 +7,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from engine.records.record import Contestant, Record
+from engine.rules.record import Contestant, Record
 from survey.domain.games.storing import batches, insert_games
-from survey.domain.studies import create_study
+from survey.domain.study.lifecycle import create_study
 from survey.models import Job
 from tests.factories import make_researcher
 from tests.survey.games.making import add, csa, finish, rated, row, short_records, upload

@@ -1,11 +1,11 @@
 import pytest
 
-from survey.domain.demo import make_demo
+from survey.domain.archive.cloning import clone_study
+from survey.domain.building.demo import make_demo
 from survey.domain.errors import ConflictError, DomainError
 from survey.domain.games import provenance, selection
 from survey.domain.games.cutting import Cut, cut_games
 from survey.domain.games.filters import NONE, GameFilter
-from survey.domain.studies import clone_study
 from tests.survey.games.making import add, rated
 
 PASSES = {"black_rating": 1200, "white_rating": 1499, "book_moves": 6, "length": 60}

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from engine.records.record import START_SFEN, Contestant, Record
+from engine.rules.record import START_SFEN, Contestant, Record
 from survey.domain.errors import ConflictError, DomainError
 from survey.domain.games import store_games, to_record, traits
 from survey.domain.games.storing import build_game

@@ -14,8 +14,8 @@ from django.utils import timezone
 from survey.domain.games import storing
 from survey.domain.jobs import running
 from survey.domain.jobs.worker import run_waiting_jobs
-from survey.domain.participation.steps import Judgement, give_consent, submit_answers, submit_rating
-from survey.domain.recruiting import add_participant
+from survey.domain.people.recruiting import add_participant
+from survey.domain.trials.steps import Submission, give_consent, submit_answers, submit_rating
 from survey.models import Job, Rating
 from tests.serving import MANAGE
 from tests.survey.games.making import csa, short_records, upload
@@ -43,7 +43,7 @@ def test_participants_never_wait_for_the_slow_part_of_an_import(study, draft, mo
             if connection.vendor == "sqlite":
                 connection.cursor().execute("PRAGMA busy_timeout = 0")
             participant.refresh_from_db()
-            submit_rating(participant, participant.rated_count + 1, Judgement(4))
+            submit_rating(participant, participant.rated_count + 1, Submission(4))
             stored_meanwhile.append(draft.games.count())
         finally:
             connection.close()

@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from survey.domain.errors import DomainError
-from survey.domain.studies import close_study
+from survey.domain.study.lifecycle import close_study
 
 
 def test_it_prints_a_link_a_line(study, capsys, settings):

@@ -7,9 +7,9 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from survey.domain.participation.steps import consent_version
-from survey.domain.studies import close_study
-from survey.models import Answer, Assignment, Rating
+from survey.domain.study.lifecycle import close_study
+from survey.domain.trials.steps import consent_version
+from survey.models import Answer, Rating, Trial
 from tests.factories import make_study
 from tests.participants import Api, add_questions_of_every_kind, ratings_of, reach
 
@@ -39,7 +39,7 @@ def test_the_whole_study(study):
 
     assert sorted(seen) == sorted(game.moves for game in study.games.all())
     assert [
-        (rating.assignment.game.moves, rating.score, rating.reason, rating.remembered)
+        (rating.trial.game.moves, rating.score, rating.reason, rating.remembered)
         for rating in ratings_of(participant)
     ] == [(moves, 1 + n % 5, f"why {n}", n == 2) for n, moves in enumerate(seen, 1)]
     assert dict(Answer.objects.values_list("question__key", "value")) == {
@@ -76,7 +76,7 @@ def test_a_repeat_succeeds_and_changes_nothing_but_another_answer_is_refused(stu
 
 
 def everything_stored(participant):
-    tables = (participant.study.participants, Assignment.objects, Rating.objects, Answer.objects)
+    tables = (participant.study.participants, Trial.objects, Rating.objects, Answer.objects)
     return [list(table.values()) for table in tables]
 
 
@@ -235,7 +235,7 @@ def test_a_preview_takes_a_draft_and_leaves_no_answers(researcher):
         api.rate(position)
     assert api.put("questionnaires/post", {"answers": {}}).json()["step"] == "done"
     assert len(seen) == 4
-    assert [table.objects.count() for table in (Assignment, Rating, Answer)] == [0, 0, 0]
+    assert [table.objects.count() for table in (Trial, Rating, Answer)] == [0, 0, 0]
 
 
 def test_fetching_and_rating_a_game_take_six_queries(study):

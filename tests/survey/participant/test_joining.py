@@ -4,8 +4,8 @@ import pytest
 from django.test import Client
 from pytest_django.asserts import assertContains, assertNotContains
 
-from survey.domain.participation.steps import give_consent
-from survey.domain.studies import close_study
+from survey.domain.study.lifecycle import close_study
+from survey.domain.trials.steps import give_consent
 from survey.limits import SIGN_UPS
 from survey.models import Participant
 from tests.factories import make_study

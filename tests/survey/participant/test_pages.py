@@ -3,9 +3,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from pytest_django.asserts import assertContains, assertNotContains
 
-from survey.domain.participation.debrief import debrief
-from survey.domain.studies import close_study
-from survey.models import Answer, Assignment, LogEntry, Participant, Study
+from survey.domain.study.lifecycle import close_study
+from survey.domain.trials.debrief import debrief
+from survey.models import Answer, LogEntry, Participant, Study, Trial
 from tests.factories import make_study
 from tests.participants import Api, link, ratings_of, reach
 
@@ -80,7 +80,7 @@ def test_when_the_truth_is_told(researcher, client, policy, while_open, once_clo
 def test_the_debrief_counts_only_games_on_which_they_took_a_side(researcher, client):
     participant = reach(make_study(researcher, debrief=Study.Debrief.AT_ONCE), "done")
     for key, score in (("human", 4), ("noise", 1), ("proposed", 5), ("depth-only", 3)):
-        ratings_of(participant).filter(assignment__game__condition__key=key).update(score=score)
+        ratings_of(participant).filter(trial__game__condition__key=key).update(score=score)
     assert {(reveal.condition, reveal.right) for reveal in debrief(participant)} == {
         ("human", True),
         ("noise", True),
@@ -112,7 +112,7 @@ def test_withdrawing_erases_their_answers_and_nobody_elses(study, client):
     row = str(Participant.objects.values().get(pk=leaver.pk))
     assert not any(word in row for word in ("private", "A name", "an-id", "professional"))
     assert not Answer.objects.exists()
-    assert set(Assignment.objects.values_list("participant", flat=True)) == {other.pk}
+    assert set(Trial.objects.values_list("participant", flat=True)) == {other.pk}
     assert ratings_of(other).count() == 2
     assert LogEntry.objects.get(action="erased").detail == leaver.label
     assertContains(client.get(link(leaver)), "your answers have been erased")

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from survey.analysis.exclusions import DEMO, SIMULATED
 from survey.domain.results.simulated import simulated_copy
-from survey.domain.studies import create_study
+from survey.domain.study.lifecycle import create_study
 from survey.models import Rating, Study
 from tests import factories
 

@@ -1,0 +1,1 @@
+"""Text, sheets, archives and versioned containers. Knows no shogi."""

@@ -1,0 +1,1 @@
+"""What is legal and how a game ends, in plain Python."""

@@ -1,0 +1,82 @@
+"""What a participant could notice about a game without judging a single move."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from engine.rules.record import START_SFEN
+from survey.domain.games.cutting import Cut
+from survey.domain.games.traits import has_entering_king
+from survey.models import Game
+
+OPENING_MOVES = 12
+# So many moves in a row, beyond the reach of any book, make two games one to a rater.
+PASSAGE_MOVES = 20
+SHORT_GAME = 40
+REGULAR_ENDINGS = ("resign", "mate", "")
+
+
+@dataclass(frozen=True)
+class Impression:
+    """A field is None where the record does not say, or a job has yet to measure it."""
+
+    game: Game
+    moves: list[str]
+    mate: bool
+    irregular_ending: bool
+    played_on: int | None
+    won: bool | None
+    handicap: bool
+    entering_king: bool
+    loss: float | None
+    # Whether any other rated game, of any condition, opens in the same way.
+    repeated_opening: bool = False
+
+    @property
+    def length(self) -> int:
+        return len(self.moves)
+
+    @property
+    def short(self) -> bool:
+        return self.game.length < SHORT_GAME
+
+    @cached_property
+    def passages(self) -> frozenset[tuple[str, ...]]:
+        """Wherever they start, since two openings can transpose into one game."""
+        starts = range(PASSAGE_MOVES, self.length - PASSAGE_MOVES + 1)
+        runs = [self.moves[start : start + PASSAGE_MOVES] for start in starts]
+        return frozenset(map(tuple, [*runs, self.moves[: 2 * PASSAGE_MOVES]]))
+
+    def resembles(self, other: "Impression") -> bool:
+        return self.opening == other.opening or not self.passages.isdisjoint(other.passages)
+
+    @cached_property
+    def opening(self) -> tuple[str, ...]:
+        """Sorted, since the same moves in another order look like the same opening."""
+        return tuple(sorted(self.moves[:OPENING_MOVES]))
+
+
+def impression_of(game: Game, judged_side: str, cut: Cut | None) -> Impression:
+    moves = game.moves[: cut.shown_of(game.length)] if cut else game.shown_moves
+    whole = len(moves) == game.length
+    # Taking the last moves off hides how a game ends, but hardly who is winning.
+    winner_shows = whole or (cut is not None and cut.rule == "last")
+    result_known = bool(game.winner or game.ending)
+    return Impression(
+        game=game,
+        moves=moves,
+        mate=whole and game.mate_on_board,
+        irregular_ending=whole and game.ending not in REGULAR_ENDINGS,
+        played_on=game.played_on if whole else None,
+        won=game.winner == judged_side if winner_shows and result_known else None,
+        handicap=game.start_sfen != START_SFEN,
+        entering_king=has_entering_king(game.start_sfen, moves),
+        loss=mean_loss(game, judged_side, len(moves)),
+    )
+
+
+def mean_loss(game: Game, side: str, moves: int | None = None) -> float | None:
+    """The mean loss of one side's moves, among the first so many of the game."""
+    first = 0 if game.start_sfen.split()[1] == side else 1
+    losses = (game.losses or [])[first:moves:2]
+    return fmean(losses) if losses else None

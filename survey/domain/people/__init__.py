@@ -1,0 +1,1 @@
+"""Researchers and participants: owners, invitations and rosters."""

@@ -1,0 +1,143 @@
+"""Participants' links: making, revoking and reissuing them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Max, QuerySet
+from django.utils.translation import gettext as _
+
+from survey.domain.errors import ConflictError, DomainError
+from survey.domain.study import log
+from survey.models import LogEntry, Participant, RaterGroup, Study
+from survey.models.study import new_token
+
+MOST_INVITATIONS = 5000
+# Real participants count from 1, so a preview leaves no gap among them.
+PREVIEW_NUMBER = 0
+
+
+@dataclass(frozen=True)
+class Invitation:
+    group: RaterGroup
+    name: str = ""
+
+
+def participants_of(study: Study) -> QuerySet[Participant]:
+    """Everyone but the researcher's preview."""
+    return study.participants.filter(preview=False)
+
+
+def find_group(study: Study, key: str) -> RaterGroup:
+    groups = {group.key: group for group in study.groups.all()}
+    if key not in groups:
+        raise DomainError(
+            _("The study has no group “%(key)s”. Its groups are: %(groups)s.")
+            % {"key": key, "groups": ", ".join(groups)}
+        )
+    return groups[key]
+
+
+@transaction.atomic
+def add_participant(study: Study, group: RaterGroup | str, **fields: Any) -> Participant:
+    if isinstance(group, str):
+        group = find_group(study, group)
+    return study.participants.create(number=_next_number(study), group=group, **fields)
+
+
+@transaction.atomic
+def invite(study: Study, invitations: Sequence[Invitation], user: log.Actor) -> list[Participant]:
+    """Make personal links. Those made for a draft start to work when it opens."""
+    if study.state == Study.State.CLOSED:
+        raise ConflictError(_("The study is closed, so nobody can be invited."))
+    if study.simulated:
+        raise ConflictError(_("People cannot be invited to a study of simulated raters."))
+    if len(invitations) > MOST_INVITATIONS:
+        raise DomainError(
+            _("At most %(most)d links can be made at a time.") % {"most": MOST_INVITATIONS}
+        )
+    invited = Participant.objects.bulk_create(
+        Participant(study=study, number=number, group=each.group, invitation_name=each.name)
+        for number, each in enumerate(invitations, _next_number(study))
+    )
+    if invited:
+        first, last = invited[0].label, invited[-1].label
+        log.record(
+            study, user, LogEntry.Action.INVITED, first if first == last else f"{first}–{last}"
+        )
+    return invited
+
+
+@transaction.atomic
+def revoke(participant: Participant, user: log.Actor) -> None:
+    """Stop the link from working. The answers stay."""
+    participant.revoked = True
+    participant.save(update_fields=["revoked"])
+    log.record(participant.study, user, LogEntry.Action.REVOKED, participant.label)
+
+
+@transaction.atomic
+def reissue(participant: Participant, user: log.Actor) -> None:
+    """Replace the link with one that leads to the same answers."""
+    if participant.withdrawn_at:
+        raise ConflictError(_("This participant has withdrawn."))
+    participant.token, participant.revoked = new_token(), False
+    participant.save(update_fields=["token", "revoked"])
+    log.record(participant.study, user, LogEntry.Action.REISSUED, participant.label)
+
+
+@transaction.atomic
+def uninvite(participant: Participant, user: log.Actor) -> None:
+    """Forget a link that was made by mistake, and has not been used."""
+    unused = Participant.objects.select_for_update().filter(consented_at=None, withdrawn_at=None)
+    if not unused.filter(pk=participant.pk).first():
+        raise ConflictError(_("This link has been used, so it can only be revoked."))
+    participant.delete()
+    log.record(participant.study, user, LogEntry.Action.UNINVITED, participant.label)
+
+
+@transaction.atomic
+def set_group(participant: Participant, key: str, user: log.Actor) -> None:
+    """Correct or confirm a group, which is then no longer self-declared."""
+    detail = f"{participant.label}: {participant.group.key} → {key}"
+    participant.group, participant.group_self_declared = find_group(participant.study, key), False
+    participant.save(update_fields=["group", "group_self_declared"])
+    log.record(participant.study, user, LogEntry.Action.REGROUPED, detail)
+
+
+@transaction.atomic
+def set_open_link(study: Study, enabled: bool, completion_url: str, user: log.Actor) -> None:
+    if enabled and study.simulated:
+        raise ConflictError(_("People cannot be invited to a study of simulated raters."))
+    study.open_link_enabled, study.completion_url = enabled, completion_url
+    study.save(update_fields=["open_link_enabled", "completion_url"])
+    log.record(study, user, LogEntry.Action.OPEN_LINK_CHANGED, "on" if enabled else "off")
+
+
+@transaction.atomic
+def reissue_open_link(study: Study, user: log.Actor) -> None:
+    """Those who have joined keep their own links."""
+    study.open_token = new_token()
+    study.save(update_fields=["open_token"])
+    log.record(study, user, LogEntry.Action.REISSUED, "open link")
+
+
+@transaction.atomic
+def start_preview(study: Study) -> Participant:
+    """A participant whom no result counts, in place of the study's last such one."""
+    _lock(study)
+    group = study.groups.first()
+    if group is None:
+        raise DomainError(_("A study needs at least one group of raters."))
+    study.participants.filter(preview=True).delete()
+    return study.participants.create(number=PREVIEW_NUMBER, group=group, preview=True)
+
+
+def _next_number(study: Study) -> int:
+    _lock(study)
+    return (study.participants.aggregate(last=Max("number"))["last"] or 0) + 1
+
+
+def _lock(study: Study) -> None:
+    Study.objects.select_for_update().values("pk").get(pk=study.pk)

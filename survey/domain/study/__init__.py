@@ -1,0 +1,1 @@
+"""A study's design, its wording, its freezing and its log."""

@@ -1,0 +1,133 @@
+"""Changing a draft's conditions, groups, wording, questions and plan of analysis."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Max
+from django.utils.translation import gettext as _
+
+from survey.domain.errors import ConflictError, DomainError
+from survey.domain.study import log
+from survey.domain.study.lock import lock_draft
+from survey.models import HUMAN, Condition, Game, LogEntry, Question, RaterGroup, Study
+
+
+@dataclass(frozen=True)
+class Edit:
+    """What becomes of one condition or group. No `old_key` adds it; no `new_key` removes it."""
+
+    old_key: str
+    new_key: str
+    fields: dict[str, Any] = field(default_factory=dict)
+
+
+def set_fields(study: Study, user: log.Actor, **fields: Any) -> None:
+    with _changing(study, user, ", ".join(fields)):
+        contrast = fields.get("primary_contrast")
+        if contrast and study.conditions.filter(key__in=contrast).count() != 2:
+            raise DomainError(_("The primary contrast needs two different conditions."))
+        for name, value in fields.items():
+            setattr(study, name, value)
+        study.save(update_fields=list(fields))
+
+
+def edit_conditions(study: Study, edits: Sequence[Edit], user: log.Actor) -> None:
+    """The games of a removed condition go back to the pool."""
+    with _changing(study, user, "conditions"):
+        new_keys = {edit.old_key: edit.new_key for edit in edits if edit.old_key}
+        if new_keys.get(HUMAN, HUMAN) != HUMAN:
+            raise DomainError(_("The condition “human” must stay: the others are compared to it."))
+        removed = [old for old, new in new_keys.items() if not new]
+        study.games.filter(condition__key__in=removed, role=Game.Role.RATED).update(
+            role=Game.Role.POOL
+        )
+        _apply(Condition, study, edits)
+        study.refresh_from_db(fields=["primary_contrast"])
+        contrast = [new_keys.get(key, key) for key in study.primary_contrast]
+        study.primary_contrast = contrast if all(contrast) else []
+        study.save(update_fields=["primary_contrast"])
+
+
+def edit_groups(study: Study, edits: Sequence[Edit], user: log.Actor) -> None:
+    with _changing(study, user, "groups"):
+        removed = [edit.old_key for edit in edits if not edit.new_key]
+        if in_use := study.groups.filter(key__in=removed, participants__isnull=False).first():
+            raise ConflictError(
+                _("The group “%(key)s” has participants, so it cannot be removed.")
+                % {"key": in_use.key}
+            )
+        _apply(RaterGroup, study, edits)
+        if not study.groups.exists():
+            raise DomainError(_("A study needs at least one group of raters."))
+
+
+def save_question(study: Study, question: Question, user: log.Actor) -> None:
+    """A new question goes last."""
+    with _changing(study, user, f"question {question.key}"):
+        if study.questions.filter(key=question.key).exclude(pk=question.pk).exists():
+            raise ConflictError(_key_taken(question.key))
+        if question.kind not in (Question.Kind.SINGLE, Question.Kind.MULTIPLE):
+            question.choices = []
+        elif len(question.choices) < 2:
+            raise DomainError(_("A choice needs at least two options."))
+        if question.pk is None:
+            question.study = study
+            question.order = (study.questions.aggregate(last=Max("order"))["last"] or 0) + 1
+        question.save()
+
+
+def delete_question(question: Question, user: log.Actor) -> None:
+    with _changing(question.study, user, f"question {question.key}"):
+        question.delete()
+
+
+def move_question(question: Question, places: int, user: log.Actor) -> None:
+    """Move it down its questionnaire, or up if `places` is negative."""
+    with _changing(question.study, user, f"question {question.key}"):
+        siblings = list(question.study.questions.filter(stage=question.stage))
+        orders = [sibling.order for sibling in siblings]
+        index = siblings.index(question)
+        siblings.insert(max(0, index + places), siblings.pop(index))
+        for sibling, order in zip(siblings, orders, strict=True):
+            sibling.order = order
+        Question.objects.bulk_update(siblings, ["order"])
+
+
+@contextmanager
+def _changing(study: Study, user: log.Actor, what: str) -> Iterator[None]:
+    with transaction.atomic():
+        lock_draft(study)
+        yield
+        log.record(study, user, LogEntry.Action.DESIGN_CHANGED, what)
+
+
+def _apply(model: type[Condition] | type[RaterGroup], study: Study, edits: Sequence[Edit]) -> None:
+    """Rows that no edit names, such as one that another owner has just added, stay as they are."""
+    rows = model.objects.filter(study=study)
+    stored = dict(rows.values_list("key", "pk"))
+    named = [edit.old_key for edit in edits if edit.old_key]
+    if not set(named) <= set(stored):
+        raise ConflictError(_("The design has changed since you looked. Check it again."))
+    keys = [edit.new_key for edit in edits if edit.new_key] + list(stored.keys() - named)
+    for key, times in Counter(keys).items():
+        if times > 1:
+            raise DomainError(_key_taken(key))
+    # Two keys may be trading places, so each first takes a name that no key can have.
+    for key in named:
+        rows.filter(key=key).update(key=f"#{stored[key]}")
+    for order, edit in enumerate(edits):
+        values = {"key": edit.new_key, "order": order, **edit.fields}
+        if edit.old_key and edit.new_key:
+            rows.filter(pk=stored[edit.old_key]).update(**values)
+        elif edit.old_key:
+            rows.filter(pk=stored[edit.old_key]).delete()
+        elif edit.new_key:
+            model.objects.create(study=study, **values)
+
+
+def _key_taken(key: str) -> str:
+    return _("The key “%(key)s” is used twice.") % {"key": key}

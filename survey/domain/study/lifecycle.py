@@ -1,0 +1,94 @@
+"""A study's life: made as a draft, closed, reopened, deleted."""
+
+from dataclasses import asdict
+from itertools import count
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from survey.domain.errors import ConflictError, DomainError
+from survey.domain.study import log, wording
+from survey.domain.study.lock import lock_study
+from survey.models import HUMAN, Condition, LogEntry, Question, RaterGroup, Study
+
+PAPER_CONDITIONS = ("proposed", "noise", "depth-only", HUMAN)
+PAPER_CONTRAST = ("proposed", "depth-only")
+PAPER_RATERS = {"professional": 5, "amateur": 6}
+
+
+@transaction.atomic
+def create_study(slug: str, name: str, owner: User | None) -> Study:
+    """A draft with the paper's design and no games."""
+    check_new_slug(slug)
+    study = Study.objects.create(
+        slug=slug,
+        name=name,
+        title=wording.DEFAULT_TITLE,
+        information=wording.DEFAULT_INFORMATION,
+        consent_text=wording.DEFAULT_CONSENT,
+        primary_contrast=list(PAPER_CONTRAST),
+    )
+    Condition.objects.bulk_create(
+        Condition(study=study, key=key, order=order) for order, key in enumerate(PAPER_CONDITIONS)
+    )
+    RaterGroup.objects.bulk_create(
+        RaterGroup(study=study, key=key, label=label, planned_raters=PAPER_RATERS[key], order=order)
+        for order, (key, label) in enumerate(wording.DEFAULT_GROUPS.items())
+    )
+    Question.objects.bulk_create(
+        Question(study=study, order=order, **asdict(question))
+        for order, question in enumerate(wording.DEFAULT_QUESTIONS)
+    )
+    if owner:
+        study.owners.add(owner)
+    log.record(study, owner, LogEntry.Action.CREATED)
+    return study
+
+
+@transaction.atomic
+def close_study(study: Study, user: log.Actor = None) -> None:
+    if lock_study(study).state != Study.State.OPEN:
+        raise ConflictError(_("Only an open study can be closed."))
+    study.state, study.closed_at = Study.State.CLOSED, timezone.now()
+    study.save(update_fields=["state", "closed_at"])
+    log.record(study, user, LogEntry.Action.CLOSED)
+
+
+@transaction.atomic
+def reopen_study(study: Study, user: log.Actor = None) -> None:
+    """Admit participants again, under the same frozen design."""
+    if lock_study(study).state != Study.State.CLOSED:
+        raise ConflictError(_("Only a closed study can be reopened."))
+    study.state, study.closed_at = Study.State.OPEN, None
+    study.save(update_fields=["state", "closed_at"])
+    log.record(study, user, LogEntry.Action.REOPENED)
+
+
+def rename_study(study: Study, name: str) -> None:
+    study.name = name
+    study.save(update_fields=["name"])
+
+
+def delete_study(study: Study) -> None:
+    study.delete()
+
+
+def free_slug(text: str) -> str:
+    """An unused short name that resembles `text`."""
+    base = slugify(text)[:45].strip("-") or "study"
+    taken = set(Study.objects.filter(slug__startswith=base).values_list("slug", flat=True))
+    candidates = (base if number == 1 else f"{base}-{number}" for number in count(1))
+    return next(slug for slug in candidates if slug not in taken)
+
+
+def check_new_slug(slug: str) -> None:
+    try:
+        Study._meta.get_field("slug").clean(slug, None)
+    except ValidationError as error:
+        raise DomainError(" ".join(error.messages)) from None
+    if Study.objects.filter(slug=slug).exists():
+        raise ConflictError(_("A study with the short name “%(slug)s” exists.") % {"slug": slug})

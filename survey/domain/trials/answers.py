@@ -1,0 +1,82 @@
+"""Checking questionnaire answers against their questions."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from survey.domain.errors import DomainError
+from survey.domain.trials.errors import InvalidFieldsError
+from survey.domain.trials.text import clean_text
+from survey.models import Participant, Question
+
+Value = str | float | list[str]
+
+# Beyond this a browser cannot hold every whole number.
+MAX_NUMBER = 10**15
+
+# Ranks count 1 for 1 dan, 0 for 1 kyu, -1 for 2 kyu.
+STRENGTHS: dict[str, range] = {
+    Participant.Scale.CLUB24: range(4001),
+    Participant.Scale.WARS: range(-29, 11),
+    Participant.Scale.AMATEUR_DAN: range(-14, 9),
+    Participant.Scale.PROFESSIONAL: range(-1, 10),
+}
+
+
+@dataclass(frozen=True)
+class Strength:
+    scale: str
+    value: int
+
+    def check(self) -> None:
+        allowed = STRENGTHS[self.scale]
+        if self.value not in allowed:
+            raise DomainError(
+                _("Enter a whole number from %(low)s to %(high)s.")
+                % {"low": allowed[0], "high": allowed[-1]}
+            )
+
+
+def clean_answers(questions: Iterable[Question], answers: Mapping[str, object]) -> dict[str, Value]:
+    """The answers as they are stored, without the blank ones. Reports every fault at once."""
+    by_key = {question.key: question for question in questions}
+    faults = {key: _("There is no such question.") for key in answers if key not in by_key}
+    cleaned = {}
+    for key, question in by_key.items():
+        try:
+            value = _clean(question, answers.get(key))
+        except DomainError as error:
+            faults[key] = str(error)
+            continue
+        if value not in ("", []):
+            cleaned[key] = value
+        elif question.required:
+            faults[key] = _("Please answer this question.")
+    if faults:
+        raise InvalidFieldsError(faults)
+    return cleaned
+
+
+def _clean(question: Question, value: object) -> Value:
+    if value is None or value == "":
+        return ""
+    keys = [choice["key"] for choice in question.choices]
+    match question.kind, value:
+        case Question.Kind.TEXT, str(text):
+            return clean_text(text)
+        case Question.Kind.TEXT, _:
+            raise DomainError(_("The answer must be text."))
+        case Question.Kind.NUMBER, int(number) | float(number) if _is_ordinary(number):
+            return number
+        case Question.Kind.NUMBER, _:
+            raise DomainError(_("Enter a number."))
+        case Question.Kind.SINGLE, str(key) if key in keys:
+            return key
+        case Question.Kind.MULTIPLE, list(chosen) if all(key in keys for key in chosen):
+            return [key for key in keys if key in chosen]
+    raise DomainError(_("Choose from the options given."))
+
+
+def _is_ordinary(number: float) -> bool:
+    return not isinstance(number, bool) and abs(number) <= MAX_NUMBER

@@ -1,0 +1,61 @@
+"""What a participant has typed on their current page but not yet submitted."""
+
+from typing import TypedDict
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from survey.domain.errors import ConflictError, DomainError
+from survey.domain.trials.access import check_admitted, lock
+from survey.domain.trials.errors import AlreadyAnsweredError
+from survey.domain.trials.text import storable
+from survey.models import Participant
+
+# Far above the limit on an answer, so that one which is too long is kept while it is shortened.
+MAX_DRAFT = 200_000
+
+
+class Draft(TypedDict):
+    page: str
+    # The visit to the page that wrote it, and a number that grows with each change.
+    visit: str
+    revision: int
+    # The values of each of the form's fields.
+    values: dict[str, list[str]]
+
+
+class StaleDraftError(ConflictError):
+    def __init__(self, newer: Draft) -> None:
+        super().__init__(_("This answer was changed in another window or on another device."))
+        self.newer = newer
+
+
+def current_page(participant: Participant) -> str:
+    if participant.step == Participant.Step.GAME:
+        return f"game-{participant.rated_count + 1}"
+    return participant.step
+
+
+@transaction.atomic
+def save_draft(participant: Participant, draft: Draft, based_on: int) -> None:
+    """Keep the draft, unless it would overwrite one that its writer has not seen."""
+    values = {
+        storable(name): [storable(text) for text in texts]
+        for name, texts in draft["values"].items()
+    }
+    if len(str(values)) > MAX_DRAFT:
+        raise DomainError(_("This is too long to save as a draft. Please shorten it."))
+    lock(participant)
+    check_admitted(participant)
+    page = current_page(participant)
+    if draft["page"] != page or page in (Participant.Step.CONSENT, Participant.Step.DONE):
+        raise AlreadyAnsweredError
+    if stored := participant.draft:
+        if stored["visit"] != draft["visit"] and stored["revision"] != based_on:
+            raise StaleDraftError(stored)
+        if draft["revision"] <= stored["revision"]:
+            return
+    participant.draft = draft | {"values": values}
+    participant.last_active_at = timezone.now()
+    participant.save(update_fields=["draft", "last_active_at"])

@@ -1,0 +1,35 @@
+"""Leaving the study, and taking one's answers along."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from survey.domain.study import log
+from survey.domain.trials.access import lock
+from survey.models import LogEntry, Participant
+
+# Everything else in the row is forgotten, including any field that is added later.
+KEPT = {"id", "study", "number", "token", "group", "group_self_declared"}
+KEPT |= {"preview", "revoked", "created_at"}
+
+
+@transaction.atomic
+def withdraw(participant: Participant) -> None:
+    lock(participant)
+    if participant.withdrawn_at:
+        return
+    erase(participant)
+    if not participant.preview:
+        log.record(participant.study, None, LogEntry.Action.ERASED, participant.label)
+
+
+@transaction.atomic
+def erase(participant: Participant) -> None:
+    """Delete all that they gave. The empty row stays, so that their link can say so."""
+    lock(participant)
+    participant.answers.all().delete()
+    participant.trials.all().delete()
+    for field in Participant._meta.concrete_fields:
+        if field.name not in KEPT:
+            setattr(participant, field.attname, field.get_default())
+    participant.withdrawn_at = timezone.now()
+    participant.save()

@@ -1,0 +1,108 @@
+"""Write tables that Excel, pandas and R all read as they were meant, a piece at a time."""
+
+import csv
+import io
+import time
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from survey.table_reading import TableError
+
+Value = str | int | float | bool | None
+Rows = Iterable[Sequence[Value]]
+
+CHUNK_BYTES = 64 * 1024
+# Japanese Excel takes the wide signs for the narrow ones. The apostrophe is here so that
+# removing one leading apostrophe always gives the text back.
+_GUARDED = (*"=+-@＝＋－＠", "\t", "\r", "\n", "'")
+_MOST_SHEET_ROWS = 1_048_575
+
+
+def csv_chunks(header: Sequence[str], rows: Rows) -> Iterator[bytes]:
+    """UTF-8 with a byte-order mark, without which Japanese Excel assumes cp932."""
+    buffer = io.StringIO()
+    buffer.write("\ufeff")
+    writer = csv.writer(buffer)
+    writer.writerow(map(_csv_cell, header))
+    for row in rows:
+        writer.writerow(map(_csv_cell, row))
+        if buffer.tell() >= CHUNK_BYTES:
+            yield buffer.getvalue().encode()
+            buffer.seek(0)
+            buffer.truncate()
+    yield buffer.getvalue().encode()
+
+
+def _csv_cell(value: Value) -> Value:
+    if isinstance(value, str):
+        return f"'{value}" if value.startswith(_GUARDED) else value
+    return int(value) if isinstance(value, bool) else value
+
+
+def write_workbook(file: IO[bytes], sheets: Iterable[tuple[str, Sequence[str], Rows]]) -> None:
+    """An xlsx with a sheet for each name, header and rows. Text is typed as text, unchanged."""
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+        bold = book.add_format({"bold": True})
+        for name, header, rows in sheets:
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(1, 0)
+            sheet.set_column(0, len(header) - 1, 14)
+            sheet.write_row(0, 0, header, bold)
+            for line, row in enumerate(rows, 1):
+                if line > _MOST_SHEET_ROWS:
+                    raise TableError(f"{name} has too many rows for Excel; use the CSV files")
+                for column, value in enumerate(row):
+                    if isinstance(value, str):
+                        _write_text(sheet, line, column, value)
+                    elif value is not None:
+                        sheet.write_number(line, column, float(value))
+
+
+def _write_text(sheet: Any, line: int, column: int, text: str) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would copy this into the file as markup. In pieces, it stays text.
+        sheet.write_rich_string(line, column, text[:1], text[1:2], text[2:])
+    elif text:
+        sheet.write_string(line, column, text)
+
+
+def write_files(folder: Path, files: Iterable[tuple[str, Iterable[bytes]]]) -> None:
+    for name, chunks in files:
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            file.writelines(chunks)
+
+
+def zip_chunks(files: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
+    """A zip of named streams, sent as it is made."""
+    outlet = _Outlet()
+    with zipfile.ZipFile(outlet, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, chunks in files:
+            entry = zipfile.ZipInfo(name, time.localtime()[:6])
+            entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
+            with archive.open(entry, "w") as member:
+                for chunk in chunks:
+                    member.write(chunk)
+                    yield from outlet.drain()
+    yield from outlet.drain()
+
+
+class _Outlet(io.RawIOBase):
+    """A file that cannot seek, so that `zipfile` never goes back to what has been sent."""
+
+    def __init__(self) -> None:
+        self._pending: list[bytes] = []
+
+    def write(self, data: Any) -> int:
+        self._pending.append(bytes(data))
+        return len(data)
+
+    def drain(self) -> Iterator[bytes]:
+        written, self._pending = b"".join(self._pending), []
+        if written:
+            yield written

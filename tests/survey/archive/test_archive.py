@@ -1,0 +1,204 @@
+import io
+import json
+import zipfile
+
+import pytest
+from django.apps import apps
+from django.db import models
+from django.utils import timezone
+
+from survey.domain.archive.files import export_archive, import_archive
+from survey.domain.archive.schema import TABLES
+from survey.domain.errors import DomainError
+from survey.domain.opening.admitting import open_study
+from survey.domain.people.recruiting import start_preview
+from survey.domain.study import lifecycle
+from survey.models import Answer, Participant, Rating, Study
+from tests.factories import make_study
+from tests.respondents import respond
+
+# Whatever is not named here must come back from an archive. Add to these only on purpose.
+MODELS_LEFT_OUT = {"Attempt", "Job"}
+FIELDS_LEFT_OUT = {
+    "Study": {"open_token", "owners"},
+    "Participant": {"token", "invitation_name", "draft", "activity"},
+    "Coder": {"token", "name"},
+}
+AWKWARD = '=1+1 <script> 𠮷 😀 "quoted"\n\u2028 second line'
+
+
+@pytest.fixture
+def full_study(researcher):
+    """Has rows in every table."""
+    study = make_study(researcher, exclusion_rules=AWKWARD, provenance=[{"step": "fill"}])
+    respond(study, "professional", scores=[5, 1, 2], reason=AWKWARD, invitation_name="Secret Name")
+    respond(study, scores=[3], exclusion_reason="Too quick", external_id="prolific-1")
+    study.categories.create(key="tempo", label={"en": "Tempo", "ja": "手番"})
+    coder = study.coders.create(number=1, name="Secret Coder")
+    study.codings.create(coder=coder, rating=Rating.objects.first(), categories=["tempo"])
+    study.codings.create(coder=None, answer=Answer.objects.last(), categories=[])
+    return study
+
+
+def archive_of(study, responses=True):
+    file = io.BytesIO()
+    export_archive(study, file, responses, None)
+    return file.getvalue()
+
+
+def members(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def zipped(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return file.getvalue()
+
+
+def imported(data, owner):
+    return import_archive(io.BytesIO(data), "study.zip", owner)
+
+
+def kept_fields():
+    """Found from Django's own lists, so that nothing new can be forgotten."""
+    for model in apps.get_app_config("survey").get_models():
+        if model.__name__ not in MODELS_LEFT_OUT:
+            left_out = {"id", *FIELDS_LEFT_OUT.get(model.__name__, ())}
+            fields = [*model._meta.fields, *model._meta.many_to_many]
+            yield model, [field for field in fields if field.name not in left_out]
+
+
+def database():
+    """Every kept value in the database, with ids replaced by places in their tables."""
+
+    def value(row, field):
+        stored = getattr(row, field.attname)
+        if field.is_relation and stored is not None:
+            return field.related_model.objects.filter(pk__lte=stored).count()
+        return stored
+
+    return {
+        model.__name__: [
+            {field.name: value(row, field) for field in fields}
+            for row in model.objects.order_by("pk")
+        ]
+        for model, fields in kept_fields()
+    }
+
+
+def test_no_model_or_field_is_left_out():
+    assert {table.model: set(table.fields) for table in TABLES} == {
+        model: {field.name for field in fields} - {"study"} for model, fields in kept_fields()
+    }
+
+
+def test_an_empty_installation_gets_the_same_tables(full_study, researcher):
+    for model, fields in kept_fields():
+        # A field that went missing would otherwise come back as its default, unnoticed.
+        flags = [field for field in fields if isinstance(field, models.BooleanField)]
+        flipped = {field.name: not field.default for field in flags if field.name != "preview"}
+        model.objects.update(**flipped)
+    before = database()
+    assert all(before.values())
+    data = archive_of(full_study)
+    lifecycle.delete_study(full_study)
+    assert not any(database().values())
+
+    study = imported(data, researcher)
+
+    after = database()
+    assert after["LogEntry"].pop()["action"] == "imported"
+    assert after == before
+    assert list(study.owners.all()) == [researcher]
+
+
+def test_it_holds_no_link_name_or_preview(full_study):
+    start_preview(full_study)
+    files = members(archive_of(full_study))
+
+    tokens = [*Participant.objects.values_list("token", flat=True), full_study.coders.get().token]
+    for secret in ["Secret Name", "Secret Coder", full_study.open_token, *tokens]:
+        assert secret not in "".join(files.values())
+    assert json.loads(files["manifest.json"])["rows"]["participants"] == 2
+
+
+def test_without_responses_it_is_a_draft_that_opens_with_the_same_hash(full_study, researcher):
+    data = archive_of(full_study, responses=False)
+    assert "ratings.jsonl" not in members(data)
+
+    copy = imported(data, researcher)
+
+    assert (copy.slug, copy.state, copy.participants.count()) == ("study-2", "draft", 0)
+    open_study(copy)
+    assert copy.design_hash == full_study.design_hash
+    assert Rating.objects.count() == 4
+
+
+def test_it_may_be_unpacked_and_packed_again(full_study, researcher):
+    files = members(archive_of(full_study))
+    data = zipped({f"a folder/{name}": text.replace("\n", "\r\n") for name, text in files.items()})
+
+    copy = imported(data, researcher)
+
+    assert Rating.objects.filter(trial__participant__study=copy, reason=AWKWARD).count() == 3
+
+
+@pytest.mark.django_db(transaction=True)
+def test_it_is_written_outside_a_transaction_too(full_study):
+    assert members(archive_of(full_study))["ratings.jsonl"].count("\n") == 4
+
+
+def test_what_a_killed_import_left_is_deleted_a_day_later(study, researcher):
+    Study.objects.create(slug="~202001011200-abandoned")
+    under_way = Study.objects.create(slug=f"~{timezone.now():%Y%m%d%H%M}-elsewhere")
+
+    copy = imported(archive_of(study), researcher)
+
+    assert set(Study.objects.all()) == {study, under_way, copy}
+
+
+FAULTS = [
+    (
+        "manifest.json",
+        '"version": 1',
+        '"version": 2',
+        "of version 2, and this installation reads 1",
+    ),
+    ("manifest.json", "shogi-turing-study", "other", "of another kind"),
+    ("manifest.json", '"log"', '"diary"', "no table “diary”"),
+    ("manifest.json", '"ratings": 4', '"ratings": 5', "has 4 rows, but the manifest lists 5"),
+    ("study.jsonl", '"judged_side": "b"', '"judged_side": "x"', "“judged_side” cannot be 'x'"),
+    ("study.jsonl", '"completion_url": ""', '"completion_url": "javascript:a"', "completion_url"),
+    ("study.jsonl", '"version": 1', '"version": 9', "does not match its hash"),
+    ("games.jsonl", '"moves": ["', '"moves": ["<b>', "games.jsonl, line 1: The field “moves”"),
+    ("games.jsonl", '"number": 2,', '"number": 1,', "games.jsonl holds rows that cannot be stored"),
+    ("groups.jsonl", '"label": {', '"colour": {', "no field “colour”"),
+    ("ratings.jsonl", '"trial": 1,', '"trial": 99,', "“trial” cannot be 99"),
+    ("ratings.jsonl", '"score": 5', '"score": null', "“score” cannot be None"),
+    ("answers.jsonl", "}\n", "\n", "answers.jsonl, line 1: This is not JSON"),
+]
+
+
+def test_a_fault_is_named_and_leaves_nothing_behind(full_study, researcher):
+    data = archive_of(full_study)
+    files = members(data)
+    cases = [
+        (data[: len(data) // 2], "study.zip: This is not a zip file, or it is damaged"),
+        (zipped({"game.kif": ""}), "has no manifest.json"),
+        (
+            zipped({n: text for n, text in files.items() if n != "log.jsonl"}),
+            "log.jsonl is missing",
+        ),
+    ]
+    for name, old, new, message in FAULTS:
+        assert old in files[name]
+        cases.append((zipped(files | {name: files[name].replace(old, new)}), message))
+
+    for faulty, message in cases:
+        with pytest.raises(DomainError, match=message):
+            imported(faulty, researcher)
+        assert list(Study.objects.all()) == [full_study]
