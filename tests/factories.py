@@ -8,6 +8,8 @@ from django.contrib.auth.models import User
 
 from engine.rules.record import Contestant, Record
 from survey.domain.games.storing import build_game, insert_games
+from survey.domain.opening.admitting import open_study
+from survey.domain.study.lifecycle import create_study
 from survey.models import Game
 
 PASSWORD = "a password for tests"
@@ -36,8 +38,6 @@ def random_records():
 
 def make_study(owner, slug="study", opened=True, **fields):
     """The paper's design with five games in each condition. `fields` are set before it opens."""
-    from survey.domain.study.lifecycle import create_study, open_study
-
     study = create_study(slug, f"The study called {slug}", owner)
     for name, value in fields.items():
         setattr(study, name, value)

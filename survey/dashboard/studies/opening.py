@@ -10,8 +10,7 @@ from django.views.decorators.http import require_POST
 
 from survey.dashboard.access import owner_view
 from survey.domain.blinding import blinding_warnings
-from survey.domain.opening import readiness
-from survey.domain.opening.admitting import open_study
+from survey.domain.opening import admitting, readiness
 from survey.domain.people.progress import Status, progress_of
 from survey.domain.study import freezing, lifecycle
 from survey.models import Study
@@ -53,7 +52,7 @@ def _after_opening(request: HttpRequest, study: Study) -> HttpResponse:
 @owner_view
 @require_POST
 def open_study(request: HttpRequest, study: Study) -> HttpResponse:
-    open_study(study, request.user, expected_hash=request.POST.get("hash", ""))
+    admitting.open_study(study, request.user, expected_hash=request.POST.get("hash", ""))
     messages.success(request, _("The study is open, and its design is frozen."))
     return redirect("dashboard:study", study.slug)
 
