@@ -13,8 +13,8 @@ from survey.dashboard.coding.desk import desk, neighbours
 from survey.domain.coding.codebook import Codebook
 from survey.domain.coding.codes import code
 from survey.domain.coding.suggestions import StudySuggester
+from survey.domain.coding.tallies import tallies
 from survey.domain.coding.texts import Text, blind_order
-from survey.domain.coding.votes import judgements
 from survey.domain.errors import DomainError
 from survey.models import Coder
 
@@ -25,8 +25,8 @@ class Workload:
     def __init__(self, coder: Coder) -> None:
         self.coder = coder
         self.codebook = Codebook(coder.study)
-        self.judged = list(judgements(coder.study, self.codebook, only=coder))
-        self.queue = blind_order(judgement.text for judgement in self.judged)
+        self.tallied = list(tallies(coder.study, self.codebook, only=coder))
+        self.queue = blind_order(tally.text for tally in self.tallied)
         self.chosen = {each.text: each.votes[0].chosen for each in self.judged if each.votes}
 
     def next_uncoded(self, after: Text | None = None) -> Text | None:
@@ -86,7 +86,7 @@ def text_page(request: HttpRequest, work: Workload, handle: str) -> HttpResponse
                 return redirect("coder:text", coder.token, following.handle)
             return redirect("coder:home", coder.token)
 
-    suggester = StudySuggester(work.codebook, work.judged)
+    suggester = StudySuggester(work.codebook, work.tallied)
     suggestions = suggester.suggest(text) if study.show_suggestions else []
     context = {
         **work.frame(),

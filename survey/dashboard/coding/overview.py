@@ -14,7 +14,7 @@ from survey.domain.coding import coders
 from survey.domain.coding.agreement import agreement_on
 from survey.domain.coding.codebook import Codebook
 from survey.domain.coding.outcome import summarise
-from survey.domain.coding.votes import judgements
+from survey.domain.coding.tallies import tallies
 from survey.models import Study
 from survey.site.links import absolute_url
 
@@ -23,12 +23,12 @@ from survey.site.links import absolute_url
 @owner_view
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
     codebook = Codebook(study)
-    judged = list(judgements(study, codebook))
-    coded = Counter(vote.coder for judgement in judged for vote in judgement.votes)
-    agreement = [(category, agreement_on(category.key, judged)) for category in codebook.active()]
+    tallied = list(tallies(study, codebook))
+    coded = Counter(vote.coder for tally in tallied for vote in tally.votes)
+    agreement = [(category, agreement_on(category.key, tallied)) for category in codebook.active()]
     context = {
         "study": study,
-        "summary": summarise(study, judged),
+        "summary": summarise(study, tallied),
         "coders": [
             (coder, coded[coder], absolute_url(reverse("coder:home", args=[coder.token]), request))
             for coder in study.coders.all()

@@ -18,8 +18,8 @@ from survey.dashboard.paging import paginate
 from survey.domain.coding.codebook import Codebook
 from survey.domain.coding.codes import settle, unsettle
 from survey.domain.coding.suggestions import StudySuggester
+from survey.domain.coding.tallies import Tally, tallies
 from survey.domain.coding.texts import Text, blind_order
-from survey.domain.coding.votes import Vote, judgements
 from survey.domain.study.wording import in_language
 from survey.models import Study
 
@@ -55,41 +55,41 @@ class Review:
     def __init__(self, study: Study, filters: Filters) -> None:
         self.filters = filters
         self.codebook = Codebook(study)
-        judged = list(judgements(study, self.codebook))
-        self.suggester = StudySuggester(self.codebook, judged)
-        self.judgement_of = {judgement.text: judgement for judgement in judged}
+        tallied = list(tallies(study, self.codebook))
+        self.suggester = StudySuggester(self.codebook, tallied)
+        self.judgement_of = {tally.text: tally for tally in tallied}
         self.texts = blind_order(self.judgement_of)
 
-    def categories(self, judgement: Vote) -> list[str]:
+    def categories(self, tally: Tally) -> list[str]:
         """As they stand, with any that are in dispute."""
-        if judgement.state == "suggested":
-            return list(self.suggester.categories(judgement.text))
-        return judgement.proposed if judgement.state == "disputed" else list(judgement.decided)
+        if tally.state == "suggested":
+            return list(self.suggester.categories(tally.text))
+        return tally.proposed if tally.state == "disputed" else list(tally.decided)
 
     def passes(self, text: Text) -> bool:
-        judgement, wanted = self.judgement_of[text], self.filters
+        tally, wanted = self.judgement_of[text], self.filters
         return (
-            wanted.state in ("", judgement.state)
+            wanted.state in ("", tally.state)
             and wanted.kind in ("", text.kind)
             and (not wanted.search or fold(wanted.search).text in fold(text.body).text)
-            and (not wanted.category or wanted.category in self.categories(judgement))
+            and (not wanted.category or wanted.category in self.categories(tally))
         )
 
     def labels(self, keys: list[str] | tuple[str, ...]) -> list[str]:
         return [in_language(self.codebook.categories[key].label) for key in keys]
 
     def row(self, text: Text) -> dict[str, Any]:
-        judgement = self.judgement_of[text]
-        keys = self.categories(judgement)
-        contested = judgement.contested if judgement.state == "disputed" else []
+        tally = self.judgement_of[text]
+        keys = self.categories(tally)
+        contested = tally.contested if tally.state == "disputed" else []
         return {
             "text": text,
-            "state": judgement.state,
-            "state_label": STATES[judgement.state],
+            "state": tally.state,
+            "state_label": STATES[tally.state],
             "categories": list(
                 zip(self.labels(keys), map(contested.__contains__, keys), strict=True)
             ),
-            "votes": [(vote.coder, self.labels(vote.chosen)) for vote in judgement.votes],
+            "votes": [(vote.coder, self.labels(vote.chosen)) for vote in tally.votes],
         }
 
 
@@ -129,8 +129,8 @@ def settle_text(request: HttpRequest, study: Study, handle: str) -> HttpResponse
         messages.success(request, _("Saved. That was the last text in the list."))
         return redirect(review.filters.address("coding_texts", study.slug))
 
-    judgement = review.judgement_of[text]
-    ticked = None if judgement.state == "suggested" else judgement.decided
+    tally = review.judgement_of[text]
+    ticked = None if tally.state == "suggested" else tally.decided
     context = {
         "study": study,
         **place,

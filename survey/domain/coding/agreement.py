@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from survey.analysis.agreement import krippendorff_alpha
 from survey.analysis.errors import NotComputable
 from survey.domain.coding.codebook import Codebook
-from survey.domain.coding.votes import Vote, judgements
+from survey.domain.coding.tallies import Tally, tallies
 from survey.models import Study
 
 
 @dataclass(frozen=True, slots=True)
 class CategoryAgreement:
     category: str
-    # Texts that two or more coders judged, and those of them that any coder put in the category.
+    # Texts that two or more coders tallied, and those of them that any coder put in the category.
     texts: int
     chosen: int
     # None where it cannot be computed: nobody chose the category, say.
@@ -24,12 +24,12 @@ class CategoryAgreement:
 def category_agreement(study: Study) -> list[CategoryAgreement]:
     """Krippendorff's alpha on "applies or not", with its 95% interval, for each active category."""
     codebook = Codebook(study)
-    judged = list(judgements(study, codebook, coded_only=True))
-    return [agreement_on(category.key, judged) for category in codebook.active()]
+    tallied = list(tallies(study, codebook, coded_only=True))
+    return [agreement_on(category.key, tallied) for category in codebook.active()]
 
 
-def agreement_on(key: str, judged: list[Vote]) -> CategoryAgreement:
-    units = [said for judgement in judged if len(said := judgement.answers_on(key)) > 1]
+def agreement_on(key: str, tallied: list[Tally]) -> CategoryAgreement:
+    units = [said for tally in tallied if len(said := tally.answers_on(key)) > 1]
     chosen = sum(map(any, units))
     try:
         found = krippendorff_alpha(units)

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from survey.domain.coding.codebook import Codebook
 from survey.domain.coding.suggestions import StudySuggester
-from survey.domain.coding.votes import Vote, judgements
+from survey.domain.coding.tallies import Tally, tallies
 from survey.models import Study
 
 Status = Literal["suggested", "confirmed", "settled"]
@@ -74,34 +74,34 @@ def final_codes(study: Study, remember: bool = True) -> Iterator[FinalCode]:
     suggestion is kept for the next call, so memory does not grow with the study.
     """
     codebook = Codebook(study)
-    suggester = StudySuggester(codebook, judgements(study, codebook, coded_only=True))
-    for judgement in judgements(study, codebook):
-        text, state = judgement.text, judgement.state
+    suggester = StudySuggester(codebook, tallies(study, codebook, coded_only=True))
+    for tally in tallies(study, codebook):
+        text, state = tally.text, tally.state
         status: Status = "confirmed" if state == "disputed" else state
-        keys = suggester.categories(text, remember) if state == "suggested" else judgement.decided
+        keys = suggester.categories(text, remember) if state == "suggested" else tally.decided
         for key in keys:
             yield FinalCode(text.rating_id, text.answer_id, key, status)
 
 
 def coder_codes(study: Study) -> Iterator[CoderCode]:
-    for judgement in judgements(study, Codebook(study), coded_only=True):
-        text = judgement.text
-        for vote in judgement.votes:
+    for tally in tallies(study, Codebook(study), coded_only=True):
+        text = tally.text
+        for vote in tally.votes:
             yield CoderCode(
                 text.rating_id, text.answer_id, vote.coder.label, vote.chosen, vote.saw_suggestions
             )
 
 
 def coding_summary(study: Study) -> CodingSummary:
-    return summarise(study, judgements(study, Codebook(study)))
+    return summarise(study, tallies(study, Codebook(study)))
 
 
-def summarise(study: Study, judged: Iterable[Vote]) -> CodingSummary:
+def summarise(study: Study, tallied: Iterable[Tally]) -> CodingSummary:
     states: Counter[str] = Counter()
     ways_of_working = set()
-    for judgement in judged:
-        states[judgement.state] += 1
-        ways_of_working |= {(vote.coder.pk, vote.saw_suggestions) for vote in judgement.votes}
+    for tally in tallied:
+        states[tally.state] += 1
+        ways_of_working |= {(vote.coder.pk, vote.saw_suggestions) for vote in tally.votes}
     saw = {saw for _coder, saw in ways_of_working} or {study.show_suggestions}
     return CodingSummary(
         texts=states.total(),

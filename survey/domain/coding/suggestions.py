@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary
 from survey.coding.codebook import DEFAULT_CODEBOOK
 from survey.coding.suggester import Example, Suggester, Suggestion
 from survey.domain.coding.codebook import Codebook
+from survey.domain.coding.tallies import Tally
 from survey.domain.coding.texts import Kind, Text
-from survey.domain.coding.votes import Vote
 
 # Enough to learn a study's wording from, and few enough to learn afresh within a request.
 _MOST_EXAMPLES = 2000
@@ -18,17 +18,17 @@ _MOST_REMEMBERED = 100_000
 
 
 class StudySuggester:
-    """Learns from the undisputed judgements that it is given, and from owners' own examples."""
+    """Learns from the undisputed tallies that it is given, and from owners' own examples."""
 
-    def __init__(self, codebook: Codebook, judgements: Iterable[Vote]) -> None:
+    def __init__(self, codebook: Codebook, tallies: Iterable[Tally]) -> None:
         self._codebook = codebook
         self._examples: dict[Kind, deque[Example]] = defaultdict(
             lambda: deque(maxlen=_MOST_EXAMPLES)
         )
-        for judgement in judgements:
-            if judgement.state in ("confirmed", "settled"):
-                example = Example(judgement.text.body, frozenset(judgement.decided))
-                self._examples[judgement.text.kind].append(example)
+        for tally in tallies:
+            if tally.state in ("confirmed", "settled"):
+                example = Example(tally.text.body, frozenset(tally.decided))
+                self._examples[tally.text.kind].append(example)
         self._prepared = cache(self._prepare)
 
     def suggest(self, text: Text) -> list[Suggestion]:

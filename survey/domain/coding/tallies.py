@@ -21,7 +21,7 @@ class Vote:
 
 
 @dataclass(slots=True)
-class Vote:
+class Tally:
     text: Text
     votes: list[Vote] = field(default_factory=list)
     settlement: tuple[str, ...] | None = None
@@ -51,13 +51,13 @@ class Vote:
         """The settlement, or else each category that more than half of the coders chose."""
         if self.settlement is not None:
             return self.settlement
-        tallies = {key: self.answers_on(key) for key in self.proposed}
-        return tuple(key for key, said in tallies.items() if 2 * sum(said) > len(said))
+        answers = {key: self.answers_on(key) for key in self.proposed}
+        return tuple(key for key, said in answers.items() if 2 * sum(said) > len(said))
 
 
-def judgements(
+def tallies(
     study: Study, codebook: Codebook, only: Coder | None = None, coded_only: bool = False
-) -> Iterator[Vote]:
+) -> Iterator[Tally]:
     """One for each reason, then each answer. With `only`, no other person's codes are even read."""
     codings = only.codings if only else study.codings
     # A study has few coders and few distinct sets of keys, and many codings.
@@ -72,7 +72,7 @@ def judgements(
         )
         row = next(rows, None)
         for text in texts_of(study, kind, coded_only):
-            judgement = Vote(text)
+            tally = Tally(text)
             while row and row[0] <= text.id:
                 text_id, coder_id, keys, offered, saw_suggestions = row
                 row = next(rows, None)
@@ -80,8 +80,8 @@ def judgements(
                     continue
                 chosen = resolve(tuple(keys), kind)
                 if coder_id is None:
-                    judgement.settlement = chosen
+                    tally.settlement = chosen
                 else:
                     choice = resolve((*offered, *keys), kind)
-                    judgement.votes.append(Vote(coder(coder_id), chosen, choice, saw_suggestions))
-            yield judgement
+                    tally.votes.append(Vote(coder(coder_id), chosen, choice, saw_suggestions))
+            yield tally
