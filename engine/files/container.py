@@ -2,16 +2,17 @@
 
 import io
 import json
+import math
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from engine.errors import EngineError
+from engine.files.versions import FileFormat, VersionError
 
 _HEADER = "header.json"
 _LARGEST_UNPACKED = 256 * 2**20
@@ -21,10 +22,8 @@ class WeightsError(EngineError):
     """A file of weights is missing, damaged, or of another kind or version."""
 
 
-@dataclass(frozen=True)
-class Format:
-    name: str
-    version: int
+class Container(FileFormat):
+    """An upgrade gets the header, with all the file's arrays under the key `arrays`."""
 
     def write(
         self,
@@ -34,8 +33,7 @@ class Format:
         compress: bool = True,
     ) -> None:
         """The same content gives the same bytes, and an interruption leaves the old file whole."""
-        stamped = {"format": self.name, "version": self.version, **header}
-        members = {_HEADER: json.dumps(stamped, indent=1).encode()}
+        members = {_HEADER: json.dumps({**self.stamp, **header}, indent=1).encode()}
         for name, array in arrays.items():
             np.save(buffer := io.BytesIO(), array, allow_pickle=False)
             members[f"{name}.npy"] = buffer.getvalue()
@@ -55,28 +53,32 @@ class Format:
                 if sum(member.file_size for member in archive.infolist()) > _LARGEST_UNPACKED:
                     raise ValueError("it unpacks to more than any such file can")
                 header = json.loads(archive.read(_HEADER))
-                self._check_stamp(header, source)
-                arrays = {name: _read_array(archive, name, shape) for name, shape in shapes.items()}
+                if not isinstance(header, dict) or header.get("format") != self.name:
+                    raise ValueError("its header names another format")
+                self.check(header.get("version"), source)
+                names = [name[:-4] for name in archive.namelist() if name.endswith(".npy")]
+                header["arrays"] = {name: _read_array(archive, name) for name in names}
+            header = self.upgrade(header, source)
+            arrays = header.pop("arrays")
+            for name, shape in shapes.items():
+                if arrays[name].shape != shape:
+                    raise ValueError(f"{name} is of shape {arrays[name].shape}, not {shape}")
+        except VersionError as error:
+            raise WeightsError(str(error)) from None
         except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError) as e:
             raise WeightsError(f"{source}: not a {self.name} file, or damaged: {e}") from None
-        return header, arrays
-
-    def _check_stamp(self, header: Any, source: str) -> None:
-        if not isinstance(header, dict) or header.get("format") != self.name:
-            raise ValueError("its header names another format")
-        if header.get("version") != self.version:
-            raise WeightsError(
-                f"{source}: format version {header.get('version')}, but this release reads "
-                f"version {self.version}; upgrade shogi-turing"
-            )
+        return header, {name: arrays[name] for name in shapes}
 
 
-def _read_array(archive: zipfile.ZipFile, name: str, shape: tuple[int, ...]) -> np.ndarray:
+Format = Container
+
+
+def _read_array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
     with archive.open(f"{name}.npy") as member:
         np.lib.format.read_magic(member)
-        stated, _, dtype = np.lib.format.read_array_header_1_0(member)
-        if stated != shape or dtype.kind not in "iuf":
-            raise ValueError(f"{name} is {dtype} of shape {stated}, not numbers of shape {shape}")
+        shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+        if dtype.kind not in "iuf" or math.prod(shape) * dtype.itemsize > _LARGEST_UNPACKED:
+            raise ValueError(f"{name} is {dtype} of shape {shape}, not numbers that fit")
         member.seek(0)
         array = np.lib.format.read_array(member, allow_pickle=False)
     if not np.isfinite(array).all():

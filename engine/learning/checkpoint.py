@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from engine.files.container import Format
+from engine.files.container import Container
 from engine.learning.settings import TrainingError
 
 SECONDS_BETWEEN_SAVES = 60
 
-_FORMAT = Format("shogi-turing training checkpoint", 1)
+_FORMAT = Container("shogi-turing training checkpoint", 1)
 
 
 class Checkpoint:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from engine.files.container import Format, WeightsError
+from engine.files.container import Container, WeightsError
 
 if TYPE_CHECKING:
     from engine.core.evaluation import Evaluation
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 FOLDER = Path(__file__).parent
 SHIPPED = ("standard", "r1300", "r800")
 
-_FORMAT = Format("shogi-turing weights", 1)
+_FORMAT = Container("shogi-turing weights", 1)
 
 
 @dataclass(frozen=True, eq=False)
