@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from survey.domain.errors import ConflictError, DomainError
 from survey.domain.people.researchers import add_researcher
 from survey.domain.study import log
+from survey.domain.study.lock import lock_study
 from survey.models import LogEntry, Study
 
 
@@ -26,7 +27,7 @@ def add_owner(study: Study, username: str, user: log.Actor) -> tuple[User, str |
 
 @transaction.atomic
 def remove_owner(study: Study, owner: User, user: log.Actor) -> None:
-    Study.objects.select_for_update().get(pk=study.pk)
+    lock_study(study)
     if not study.owners.exclude(pk=owner.pk).exists():
         raise ConflictError(_("A study needs an owner. Add another one first."))
     study.owners.remove(owner)

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from survey.domain.errors import ConflictError, DomainError
 from survey.domain.study import log
+from survey.domain.study.lock import lock_study
 from survey.models import LogEntry, Participant, RaterGroup, Study
 from survey.models.study import new_token
 
@@ -126,7 +127,7 @@ def reissue_open_link(study: Study, user: log.Actor) -> None:
 @transaction.atomic
 def start_preview(study: Study) -> Participant:
     """A participant whom no result counts, in place of the study's last such one."""
-    _lock(study)
+    lock_study(study)
     group = study.groups.first()
     if group is None:
         raise DomainError(_("A study needs at least one group of raters."))
@@ -135,9 +136,5 @@ def start_preview(study: Study) -> Participant:
 
 
 def _next_number(study: Study) -> int:
-    _lock(study)
+    lock_study(study)
     return (study.participants.aggregate(last=Max("number"))["last"] or 0) + 1
-
-
-def _lock(study: Study) -> None:
-    Study.objects.select_for_update().values("pk").get(pk=study.pk)

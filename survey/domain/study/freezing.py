@@ -7,6 +7,8 @@ from typing import Any
 from survey.models import Game, Study
 
 DESIGN_VERSION = 1
+# The parts of a design to which a later version may add keys. All else must stay exactly.
+SECTIONS = {"conditions", "games", "practice", "groups", "wording", "questions", "exclusions"}
 
 
 def describe_design(study: Study) -> dict[str, Any]:
@@ -59,7 +61,19 @@ def design_hash(design: dict[str, Any]) -> str:
 
 def is_as_frozen(study: Study) -> bool:
     """False if someone has gone round the dashboard and altered the database."""
-    return design_hash(describe_design(study)) == study.design_hash
+    frozen = study.frozen_design
+    intact = design_hash(frozen) == study.design_hash
+    return intact and _holds(frozen | {"version": DESIGN_VERSION}, describe_design(study))
+
+
+def _holds(frozen: Any, now: Any) -> bool:
+    """Whether all that a frozen section names is still so."""
+    if isinstance(frozen, list):
+        return len(frozen) == len(now) and all(map(_holds, frozen, now))
+    return all(
+        _holds(value, now[key]) if key in SECTIONS else value == now[key]
+        for key, value in frozen.items()
+    )
 
 
 def _game(game: Game) -> dict[str, str]:

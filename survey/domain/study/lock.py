@@ -8,7 +8,8 @@ from survey.models import Study
 
 def lock_study(study: Study) -> Study:
     """The study as it is now, which nobody else can change until the transaction ends."""
-    return Study.objects.select_for_update().get(pk=study.pk)
+    # Without `no_key`, PostgreSQL would also hold up every new row that refers to the study.
+    return Study.objects.select_for_update(no_key=True).get(pk=study.pk)
 
 
 def check_draft(study: Study) -> None:

@@ -86,6 +86,31 @@ def test_the_hash_covers_games_wording_exclusions_contrast_and_margin(draft):
     assert len(hashes) == len(changes)
 
 
+def test_a_key_that_later_code_adds_leaves_an_open_study_as_frozen(study, monkeypatch):
+    later = freezing.describe_design(study) | {"new": 1}
+    later["conditions"][0]["games"][0]["new"] = 2
+    monkeypatch.setattr(freezing, "describe_design", lambda study: later)
+
+    assert freezing.is_as_frozen(study)
+
+
+@pytest.mark.parametrize(
+    "alter",
+    [
+        lambda study: study.games.filter(number=1).update(cut_at=40),
+        lambda study: study.games.filter(number=5).update(role=Game.Role.POOL),
+        lambda study: study.questions.last().delete(),
+        lambda study: study.title.update(fr="Humain ?"),
+        lambda study: study.frozen_design.pop("equivalence_margin"),
+    ],
+)
+def test_a_change_behind_the_dashboards_back_shows(study, alter):
+    study = Study.objects.get()
+    alter(study)
+
+    assert not freezing.is_as_frozen(study)
+
+
 def test_a_design_that_changed_since_it_was_seen_does_not_open(draft):
     seen = freezing.design_hash(freezing.describe_design(draft))
     design.set_fields(draft, None, equivalence_margin=1.0)
