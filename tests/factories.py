@@ -1,6 +1,7 @@
 """Rows for tests, made by the same functions that make them in use."""
 
 import copy
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from survey.domain.study.lifecycle import create_study
 from survey.models import Game
 
 PASSWORD = "a password for tests"
+# The time of every move in `make_study`, which no participant may see.
+SECRET_SECONDS = 987.25
 
 
 def make_researcher(username="researcher"):
@@ -54,4 +57,5 @@ def make_study(owner, slug="study", opened=True, **fields):
 
 @cache
 def _unsaved_games():
-    return [build_game(record, None, Game.Role.RATED) for record in random_records()]
+    timed = [replace(each, times=(SECRET_SECONDS,) * len(each.moves)) for each in random_records()]
+    return [build_game(record, None, Game.Role.RATED) for record in timed]

@@ -36,6 +36,10 @@ class Game(models.Model):
     # {"japanese": […], "western": […]}, so that no request has to work it out.
     notation = models.JSONField()
     length = models.PositiveSmallIntegerField()
+    # Seconds spent on each move; empty when the record has no clock.
+    times = models.JSONField(default=list, blank=True)
+    # The illegal move that ended the game, which is not among `moves`.
+    foul_move = models.TextField(blank=True)
     # Participants see only this many moves; null for the whole game.
     cut_at = models.PositiveSmallIntegerField(null=True, blank=True)
     # A hash of the start and the moves, which catches duplicates.
@@ -50,7 +54,8 @@ class Game(models.Model):
     winner = models.CharField(max_length=1, blank=True)
     ending = models.CharField(max_length=12, choices=Ending, blank=True)
     source = models.TextField(blank=True)
-    # Credit for a real game; the player, weights' hash and seed for a generated one.
+    # The record's headers: credit for a real game;
+    # the player, weights' hash and seed for a generated one.
     provenance = models.JSONField(default=dict, blank=True)
 
     # What the filters and the blinding check ask about, worked out when the game is stored.

@@ -1,12 +1,13 @@
-"""The forms that start a job: upload, generate, train."""
+"""The pages that add games: uploading and generating."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.text import slugify
 
 from survey.dashboard.access import owner_view, researcher_of
-from survey.dashboard.games.forms import AddForm, GenerateForm, TrainForm, refusals_shown_on
-from survey.domain.games import generating, importing, training
+from survey.dashboard.games.fields import refusals_shown_on
+from survey.dashboard.games.forms import AddForm, GenerateForm
+from survey.domain.games import generating, importing
 from survey.domain.study import log
 from survey.models import HUMAN, Job, LogEntry, Study
 
@@ -36,22 +37,6 @@ def generate(request: HttpRequest, study: Study) -> HttpResponse:
             return _started(request, job)
     context = {"study": study, "form": form, "conditions": study.conditions.exclude(key=HUMAN)}
     return render(request, "dashboard/games/generate.html", context)
-
-
-@owner_view
-def train(request: HttpRequest, study: Study) -> HttpResponse:
-    form = TrainForm(study, request.POST or None)
-    if form.is_valid():
-        with refusals_shown_on(form):
-            job = training.start_training(study, form.cleaned_data["name"], form.band())
-            return redirect("dashboard:job", study.slug, job.pk)
-    context = {
-        "study": study,
-        "form": form,
-        "game_count": training.training_games(study).count(),
-        "trained": training.trained_weights(researcher_of(request)).select_related("study")[:50],
-    }
-    return render(request, "dashboard/games/train.html", context)
 
 
 def _started(request: HttpRequest, job: Job) -> HttpResponse:

@@ -9,7 +9,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from survey.dashboard.access import owner_view, redirect_back
-from survey.dashboard.games.forms import ChangeForm, FilterForm, SampleForm, validated
+from survey.dashboard.games.fields import validated
+from survey.dashboard.games.forms import ChangeForm, FilterForm, SampleForm
 from survey.dashboard.paging import paginate
 from survey.domain.blinding.clues import mean_loss
 from survey.domain.errors import DomainError

@@ -1,62 +1,28 @@
-"""The forms of the games pages."""
+"""The forms that add, filter and choose games."""
 
-import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django import forms
-from django.contrib.auth.models import User
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.utils.translation import gettext_lazy as _
 
-from engine.players.spec import RANGES
+from survey.dashboard.games.fields import (
+    MOST_MOVES,
+    MOST_RATING,
+    StudyForm,
+    refusals_shown_on,  # noqa: F401
+    seed_field,
+    validated,
+    whole_number,
+)
+from survey.dashboard.games.player_forms import LikenessForm, PlayerForm  # noqa: F401
 from survey.domain.errors import DomainError
 from survey.domain.games.cutting import Cut
 from survey.domain.games.filters import ENDINGS, NONE, GameFilter
 from survey.domain.games.generating import MOST_GAMES
-from survey.domain.games.players import Offer, offered_players
 from survey.domain.games.selection import MOST_RATED
 from survey.models import HUMAN, Condition, Game, Study
-
-MOST_MOVES = 10_000
-MOST_RATING = 9_999
-MOST_SEED = 2**31 - 1
-
-
-@contextmanager
-def refusals_shown_on(form: forms.Form) -> Iterator[None]:
-    """Keeps what was typed, which a redirect with a message would lose."""
-    try:
-        yield
-    except DomainError as error:
-        form.add_error(None, str(error))
-
-
-def whole_number(label: Any, most: int, least: int = 0, **options: Any) -> forms.IntegerField:
-    return forms.IntegerField(label=label, min_value=least, max_value=most, **options)
-
-
-def seed_field(help_text: Any = "") -> forms.IntegerField:
-    return whole_number(
-        _("Seed"), MOST_SEED, initial=lambda: secrets.randbelow(100_000), help_text=help_text
-    )
-
-
-class StudyForm(forms.Form):
-    """A form whose `condition` field, if it has one, chooses among the study's conditions."""
-
-    def __init__(self, study: Study, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.study = study
-        if isinstance(field := self.fields.get("condition"), forms.ModelChoiceField):
-            field.queryset = study.conditions.all()
-
-    def check_range(self, low_field: str, high_field: str) -> None:
-        low, high = self.cleaned_data.get(low_field), self.cleaned_data.get(high_field)
-        if low is not None and high is not None and low > high:
-            self.add_error(high_field, _("This is below the lower limit."))
 
 
 def condition_field(**options: Any) -> forms.ModelChoiceField:
@@ -166,33 +132,6 @@ class AddForm(StudyForm):
         return files
 
 
-class PlayerForm(StudyForm):
-    player = forms.ChoiceField(label=_("Player"))
-    depth = forms.FloatField(
-        label=_("Depth"),
-        required=False,
-        min_value=RANGES["depth"].low,
-        max_value=RANGES["depth"].high,
-    )
-    noise = whole_number(_("Noise"), int(RANGES["noise"].high), required=False)
-    rating = whole_number(
-        _("Rating (mimic)"), int(RANGES["rating"].high), int(RANGES["rating"].low), required=False
-    )
-
-    def __init__(self, study: Study, researcher: User, *args: Any, **kwargs: Any) -> None:
-        super().__init__(study, *args, **kwargs)
-        groups = offered_players(researcher)
-        self.offers = {offer.key: offer for offers in groups.values() for offer in offers}
-        self.fields["player"].choices = [  # type: ignore[attr-defined]
-            (heading, [(offer.key, offer.name) for offer in offers])
-            for heading, offers in groups.items()
-        ]
-
-    def chosen_player(self) -> Offer:
-        settings = {name: self.cleaned_data[name] for name in ("depth", "noise", "rating")}
-        return self.offers[self.cleaned_data["player"]].with_settings(**settings)
-
-
 class GenerateForm(PlayerForm):
     condition = forms.SlugField(
         label=_("Condition"),
@@ -214,37 +153,6 @@ class GenerateForm(PlayerForm):
     )
 
 
-class LikenessForm(PlayerForm):
-    positions = whole_number(_("Positions"), 20_000, 30, initial=1000)
-    games = whole_number(
-        _("Self-play games"),
-        MOST_GAMES,
-        initial=40,
-        help_text=_("For the machine judge. With 0, it is left out."),
-    )
-    seed = whole_number(
-        _("Seed"),
-        MOST_SEED,
-        initial=0,
-        help_text=_("Keep it, to try every player on the same positions."),
-    )
-
-
-class TrainForm(StudyForm):
-    name = forms.CharField(label=_("Name of the weights"), max_length=50)
-    min_rating = whole_number(_("Lowest rating"), MOST_RATING, required=False)
-    max_rating = whole_number(_("Highest rating"), MOST_RATING, required=False)
-
-    def clean(self) -> None:
-        self.check_range("min_rating", "max_rating")
-
-    def band(self) -> tuple[int, int] | None:
-        low, high = self.cleaned_data["min_rating"], self.cleaned_data["max_rating"]
-        if low is None and high is None:
-            return None
-        return low or 0, MOST_RATING if high is None else high
-
-
 class CutForm(forms.Form):
     rule = forms.ChoiceField(
         label=_("Rule"),
@@ -257,10 +165,3 @@ class CutForm(forms.Form):
 
     def cut(self) -> Cut:
         return Cut(**validated(self))
-
-
-def validated(form: forms.Form) -> dict[str, Any]:
-    """For a small form on a page about something else: its first error becomes the message."""
-    for name, errors in form.errors.items():
-        raise DomainError(f"{form[name].label}: {errors[0]}")
-    return form.cleaned_data

@@ -1,14 +1,13 @@
 """Watching and steering background jobs."""
 
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.text import slugify
 from django.views.decorators.http import require_POST, require_safe
 
 from survey.dashboard.access import owner_view, redirect_back
 from survey.dashboard.games.browsing import for_table
 from survey.dashboard.paging import paginate
-from survey.domain.games import selection, training
+from survey.domain.games import selection
 from survey.domain.jobs import queue
 from survey.models import Job, Study
 
@@ -58,14 +57,3 @@ def cancel(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
 def resume(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
     queue.resume(get_object_or_404(study.jobs, pk=job_id))
     return redirect("dashboard:job", study.slug, job_id)
-
-
-@owner_view
-@require_safe
-def weights(request: HttpRequest, study: Study, job_id: int) -> FileResponse:
-    job = get_object_or_404(study.jobs, pk=job_id, kind=Job.Kind.TRAIN, state=Job.State.DONE)
-    path = training.weights_path(job)
-    if not path.is_file():
-        raise Http404
-    name = (slugify(job.subject, allow_unicode=True) or "weights") + path.suffix
-    return FileResponse(path.open("rb"), as_attachment=True, filename=name)

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from survey.dashboard.games import adding, blinding, browsing, jobs, likeness
+from survey.dashboard.games import adding, blinding, browsing, jobs, likeness, training
 
 of_a_study = [
     path("games/", browsing.game_list, name="games"),
@@ -9,13 +9,13 @@ of_a_study = [
     path("games/<int:number>/", browsing.game_page, name="game"),
     path("games/add/", adding.add_games, name="games_add"),
     path("games/generate/", adding.generate, name="games_generate"),
-    path("games/train/", adding.train, name="games_train"),
+    path("games/train/", training.train, name="games_train"),
     path("games/jobs/", jobs.job_list, name="jobs"),
     path("games/jobs/<int:job_id>/", jobs.job_page, name="job"),
     path("games/jobs/<int:job_id>/progress/", jobs.progress, name="job_progress"),
     path("games/jobs/<int:job_id>/cancel/", jobs.cancel, name="job_cancel"),
     path("games/jobs/<int:job_id>/resume/", jobs.resume, name="job_resume"),
-    path("games/jobs/<int:job_id>/weights/", jobs.weights, name="job_weights"),
+    path("games/jobs/<int:job_id>/weights/", training.weights, name="job_weights"),
     path("blinding/", blinding.check, name="blinding"),
     path("blinding/measure/", blinding.measure, name="blinding_measure"),
     path("blinding/match/", blinding.match, name="blinding_match"),

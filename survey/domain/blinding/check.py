@@ -7,7 +7,7 @@ from statistics import median
 
 from django.utils.translation import gettext as _
 
-from survey.domain.blinding.clues import Impression, impression_of, mean_loss
+from survey.domain.blinding.clues import Clues, clues_of, mean_loss
 from survey.domain.blinding.measures import Measure, Remedy, measures
 from survey.domain.games.cutting import current_cut
 from survey.domain.games.selection import labels, rated_games
@@ -41,7 +41,7 @@ class Cell:
 class Report:
     """The first condition is the one that the others are compared with."""
 
-    conditions: dict[Condition, list[Impression]]
+    conditions: dict[Condition, list[Clues]]
     rows: list[tuple[str, list[Cell]]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
 
@@ -56,7 +56,7 @@ def blinding_warnings(study: Study) -> list[str]:
 
 
 def check_blinding(study: Study) -> Report:
-    report = Report(impressions_by_condition(study))
+    report = Report(clues_by_condition(study))
     for measure in measures():
         _compare(report, measure)
     everything = [game for games in report.conditions.values() for game in games]
@@ -70,13 +70,13 @@ def check_blinding(study: Study) -> Report:
     return report
 
 
-def impressions_by_condition(study: Study) -> dict[Condition, list[Impression]]:
+def clues_by_condition(study: Study) -> dict[Condition, list[Clues]]:
     cut = current_cut(study)
     games = rated_games(study).select_related("condition").defer("notation")
-    impressions = [impression_of(game, study.judged_side, cut) for game in games]
-    openings = Counter(seen.opening for seen in impressions)
+    clues = [clues_of(game, study.judged_side, cut) for game in games]
+    openings = Counter(seen.opening for seen in clues)
     grouped = defaultdict(list)
-    for seen in impressions:
+    for seen in clues:
         if condition := seen.game.condition:
             grouped[condition].append(replace(seen, repeated_opening=openings[seen.opening] > 1))
     order = sorted(grouped, key=lambda each: (each.key != HUMAN, each.order, each.pk))
@@ -106,7 +106,7 @@ def _compare(report: Report, measure: Measure) -> None:
         report.findings.append(Finding(measure.key, measure.warning, evidence, measure.remedies))
 
 
-def _near_duplicates(games: Sequence[Impression]) -> Iterator[Finding]:
+def _near_duplicates(games: Sequence[Clues]) -> Iterator[Finding]:
     alike = defaultdict(list)
     for seen in games:
         for passage in seen.passages:
@@ -156,7 +156,7 @@ def _programs(humans: Sequence[Game]) -> Iterator[Finding]:
         yield Finding("accuracy", warning, evidence % ", ".join(precise), (Remedy.REPLACE,))
 
 
-def _unmeasured(games: Sequence[Impression]) -> Iterator[Finding]:
+def _unmeasured(games: Sequence[Clues]) -> Iterator[Finding]:
     if missing := sum(seen.game.losses is None for seen in games):
         yield Finding(
             "unmeasured",

@@ -17,7 +17,7 @@ REGULAR_ENDINGS = ("resign", "mate", "")
 
 
 @dataclass(frozen=True)
-class Impression:
+class Clues:
     """A field is None where the record does not say, or a job has yet to measure it."""
 
     game: Game
@@ -47,7 +47,7 @@ class Impression:
         runs = [self.moves[start : start + PASSAGE_MOVES] for start in starts]
         return frozenset(map(tuple, [*runs, self.moves[: 2 * PASSAGE_MOVES]]))
 
-    def resembles(self, other: "Impression") -> bool:
+    def resembles(self, other: "Clues") -> bool:
         return self.opening == other.opening or not self.passages.isdisjoint(other.passages)
 
     @cached_property
@@ -56,13 +56,13 @@ class Impression:
         return tuple(sorted(self.moves[:OPENING_MOVES]))
 
 
-def impression_of(game: Game, judged_side: str, cut: Cut | None) -> Impression:
+def clues_of(game: Game, judged_side: str, cut: Cut | None) -> Clues:
     moves = game.moves[: cut.shown_of(game.length)] if cut else game.shown_moves
     whole = len(moves) == game.length
     # Taking the last moves off hides how a game ends, but hardly who is winning.
     winner_shows = whole or (cut is not None and cut.rule == "last")
     result_known = bool(game.winner or game.ending)
-    return Impression(
+    return Clues(
         game=game,
         moves=moves,
         mate=whole and game.mate_on_board,

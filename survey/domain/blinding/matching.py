@@ -8,8 +8,8 @@ import numpy as np
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from survey.domain.blinding.check import impressions_by_condition
-from survey.domain.blinding.clues import Impression, impression_of
+from survey.domain.blinding.check import clues_by_condition
+from survey.domain.blinding.clues import Clues, clues_of
 from survey.domain.errors import DomainError
 from survey.domain.games import provenance, selection
 from survey.domain.games.cutting import current_cut
@@ -31,7 +31,7 @@ COST_OF_A_REPEAT = 60
 
 def match_to_humans(study: Study) -> list[Condition]:
     """Choose each other condition's games again. Returns the conditions that had a choice."""
-    rated = impressions_by_condition(study)
+    rated = clues_by_condition(study)
     humans = next((games for condition, games in rated.items() if condition.key == HUMAN), None)
     if not humans:
         raise DomainError(_("Choose the human games first: the others are matched to them."))
@@ -40,7 +40,7 @@ def match_to_humans(study: Study) -> list[Condition]:
     draws = {}
     for condition in study.conditions.exclude(key=HUMAN):
         games = condition.games.exclude(role=Game.Role.PRACTICE).defer("notation")
-        candidates = [impression_of(game, study.judged_side, cut) for game in games]
+        candidates = [clues_of(game, study.judged_side, cut) for game in games]
         if len(candidates) > condition.planned_games:
             models = list(islice(cycle(humans), condition.planned_games))
             chosen = closest(models, candidates, taken)
@@ -63,8 +63,8 @@ def match_to_humans(study: Study) -> list[Condition]:
 
 
 def closest(
-    models: Sequence[Impression], candidates: Sequence[Impression], taken: Sequence[Impression]
-) -> list[Impression]:
+    models: Sequence[Clues], candidates: Sequence[Clues], taken: Sequence[Clues]
+) -> list[Clues]:
     """A candidate for each model, at the least total cost.
 
     Candidates that resemble one another, or a game already `taken`, are avoided.
@@ -90,7 +90,7 @@ def closest(
         repeats[clashes] = True
 
 
-def _surplus_rows(candidates: Sequence[Impression], wanted: int) -> list[np.ndarray]:
+def _surplus_rows(candidates: Sequence[Clues], wanted: int) -> list[np.ndarray]:
     """Rows that take up the unchosen games, so that the chosen ones keep the mix of books."""
     if not all(seen.game.generated for seen in candidates):
         return []
@@ -106,7 +106,7 @@ def _has_short_book(game: Game) -> bool:
     return str(game.provenance.get("GAME")).endswith(tuple("13579"))
 
 
-def _cost(model: Impression, other: Impression, measured: bool) -> float:
+def _cost(model: Clues, other: Clues, measured: bool) -> float:
     cost = float(abs(model.length - other.length))
     for field, penalty in MISMATCH_COSTS.items():
         wanted = getattr(model, field)

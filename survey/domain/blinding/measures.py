@@ -11,7 +11,7 @@ from statistics import fmean
 
 from django.utils.translation import gettext as _
 
-from survey.domain.blinding.clues import SHORT_GAME, Impression
+from survey.domain.blinding.clues import SHORT_GAME, Clues
 
 # A rater who knew only this figure would sort four pairs of games in five correctly.
 TELLING_SEPARATION = 0.8
@@ -28,7 +28,7 @@ class Remedy(Enum):
 
 @dataclass(frozen=True)
 class Measure:
-    # The field of `Impression` that is compared.
+    # The field of `Clues` that is compared.
     key: str
     label: str
     warning: str
@@ -36,7 +36,7 @@ class Measure:
     remedies: tuple[Remedy, ...]
     is_share: bool = False
 
-    def values(self, games: Sequence[Impression]) -> Values:
+    def values(self, games: Sequence[Clues]) -> Values:
         return [value for game in games if (value := getattr(game, self.key)) is not None]
 
     def show(self, values: Values) -> str:

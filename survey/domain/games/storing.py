@@ -61,6 +61,8 @@ def build_game(record: Record, condition: Condition | None, role: str = Game.Rol
             "western": list(western_notation(record)),
         },
         length=len(record.moves),
+        times=list(record.times),
+        foul_move=storable(record.foul_move or ""),
         fingerprint=traits.fingerprint(record),
         black_name=storable(record.black.name),
         white_name=storable(record.white.name),
@@ -134,6 +136,8 @@ def to_record(game: Game) -> Record:
         white=Contestant(game.white_name, game.white_rating, game.white_rank or None),
         winner=cast(Side | None, game.winner or None),
         ending=cast(Ending | None, game.ending or None),
+        foul_move=game.foul_move or None,
+        times=tuple(game.times),
         headers={key: str(value) for key, value in game.provenance.items()},
         source=game.source or game.label,
     )

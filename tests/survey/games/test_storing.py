@@ -13,7 +13,12 @@ GOLD_DROP_MATES = "4k4/9/4P4/9/9/9/9/9/4K4 b G 1"
 
 def test_a_stored_game_gives_its_record_back(draft):
     record = replace(
-        random_records()[0], black=Contestant("羽生 😀", 1350, "二段"), headers={"EVENT": "club"}
+        random_records()[0],
+        black=Contestant("羽生 😀", 1350, "二段"),
+        headers={"EVENT": "club"},
+        times=(1.5, None, *[3.0] * 78),
+        ending="foul",
+        foul_move="P*5e",
     )
     store_games(draft, [record])
     game = draft.games.get()
