@@ -10,7 +10,7 @@ from django.utils.html import escape
 from survey.domain.opening.admitting import open_study
 from survey.domain.study import lifecycle, log
 from survey.domain.trials import quality
-from survey.models import Game, Participant, Rating, Trial
+from survey.models import Participant, Rating, Trial
 from tests.factories import make_study
 from tests.respondents import respond
 
@@ -60,36 +60,36 @@ def test_markup_that_people_typed_stays_text(researcher, researcher_client, open
         assert found["/dashboard/studies/study/participants/1/"].count(escape(SCRIPT)) > 20
 
 
+def insert(sample, names, rows):
+    """Copies of `sample` that differ in the named columns, without making a model of each."""
+    same = [f for f in sample._meta.fields if not f.primary_key and f.column not in names]
+    values = tuple(f.get_db_prep_save(getattr(sample, f.attname), connection) for f in same)
+    columns = list(map(connection.ops.quote_name, [*names, *(f.column for f in same)]))
+    table, places = sample._meta.db_table, ", ".join(["%s"] * len(columns))
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({places})",
+            [row + values for row in rows],
+        )
+
+
 def grow(study, games, people):
     """Add games to the pool, and people who have rated all twenty."""
-    sample = study.games.values(*(f.attname for f in Game._meta.fields if not f.primary_key))[0]
-    first = study.games.count() + 1
-    sample |= {"role": "pool", "moves": [], "notation": {}}
-    Game.objects.bulk_create(
-        Game(**sample | {"number": number, "fingerprint": str(number)})
-        for number in range(first, first + games)
-    )
+    sample, first = study.games.first(), study.games.count() + 1
+    sample.role, sample.moves, sample.notation = "pool", [], {}
+    insert(sample, ["number", "fingerprint"], [(n, str(n)) for n in range(first, first + games)])
     groups, first = list(study.groups.all()), study.participants.count() + 1
     finished = {"study": study, "step": "done", "game_count": 20, "rated_count": 20}
     added = Participant.objects.bulk_create(
         Participant(number=number, group=groups[number % 2], **finished)
         for number in range(first, first + people)
     )
-    rated = list(study.games.filter(role="rated").values_list("pk", flat=True))
-    trials = Trial.objects.bulk_create(
-        Trial(participant_id=person.pk, position=position, game_id=game)
-        for person in added
-        for position, game in enumerate(rated, 1)
-    )
-    Rating.objects.bulk_create(
-        Rating(
-            trial_id=each.pk,
-            reason="A natural move.",
-            score=1 + each.pk**2 % 7 % 5,
-            active_seconds=each.pk % 40,
-        )
-        for each in trials
-    )
+    rated = list(enumerate(study.games.filter(role="rated").values_list("pk", flat=True), 1))
+    dealt = [(person.pk, *place) for person in added for place in rated]
+    insert(Trial(), ["participant_id", "position", "game_id"], dealt)
+    trials = Trial.objects.filter(rating=None).values_list("pk", flat=True)
+    scores = [(pk, 1 + pk**2 % 7 % 5, pk % 40) for pk in trials]
+    insert(Rating(reason="A natural move."), ["trial_id", "score", "active_seconds"], scores)
     for _ in range(min(people, 60)):
         log.record(study, None, "invited")
     # Autovacuum cannot see a test's rows, and PostgreSQL would plan its joins for empty tables.
