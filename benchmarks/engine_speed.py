@@ -11,7 +11,7 @@ from typing import Any
 import cshogi
 import shogi
 
-from engine.core.bench import MIDDLEGAMES
+from engine.arena.bench import MIDDLEGAMES
 from engine.core.board import Board
 from engine.core.perft import perft
 from engine.core.searcher import DEEPEST, Searcher

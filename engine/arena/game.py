@@ -1,12 +1,13 @@
 """One game between two players."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.arena.referee import confirm
 from engine.core.board import Board
-from engine.players.outlook import Judge
-from engine.players.player import Player, open_player
-from engine.players.resignation import LostGame
+from engine.players.conventions import Habits
+from engine.players.player import open_player
+from engine.players.seat import DECLARE, RESIGN, Seat
 from engine.players.seeds import derive_seed
 from engine.players.spec import PlayerError, PlayerSpec, short_name
 from engine.rules.record import Contestant, Ending, Record, Side
@@ -34,9 +35,7 @@ class Plan:
 
     black: Entrant
     white: Entrant
-    opening: tuple[str, ...]
-    seed: int
-    way_of_losing: LostGame | None
+    habits: Habits
     headers: dict[str, str]
 
 
@@ -48,10 +47,10 @@ def enter(spec: PlayerSpec) -> Entrant:
 
 
 def play_game(plan: Plan) -> Record:
-    board = Board(moves=plan.opening)
+    board = Board()
     with (
-        open_player(plan.black.spec, derive_seed(plan.seed, "b"), varied=True) as black,
-        open_player(plan.white.spec, derive_seed(plan.seed, "w"), varied=True) as white,
+        open_player(plan.black.spec, derive_seed(plan.habits.seed, "b"), varied=True) as black,
+        open_player(plan.white.spec, derive_seed(plan.habits.seed, "w"), varied=True) as white,
     ):
         for entrant, player in ((plan.black, black), (plan.white, white)):
             if player.provenance != entrant.provenance:
@@ -59,7 +58,7 @@ def play_game(plan: Plan) -> Record:
                     f"player {entrant.spec}: a worker found other files than the run began with "
                     f"({player.provenance} instead of {entrant.provenance})"
                 )
-        winner, ending = play_out(board, (black, white), plan.way_of_losing)
+        winner, ending = play_out(board, [Seat(black, plan.habits), Seat(white, plan.habits)])
     record = Record(
         moves=tuple(board.moves),
         black=Contestant(short_name(plan.black.spec)),
@@ -72,18 +71,15 @@ def play_game(plan: Plan) -> Record:
     return record
 
 
-def play_out(
-    board: Board, players: tuple[Player, Player], way_of_losing: LostGame | None
-) -> tuple[Side | None, Ending]:
+def play_out(board: Board, seats: Sequence[Seat]) -> tuple[Side | None, Ending]:
     """Play on `board` to the end of the game, and return the winner and the ending."""
-    judge = Judge() if way_of_losing and not way_of_losing.mated else None
     while not (outcome := board.outcome()):
-        if board.can_declare():
-            return SIDES[board.turn], "declaration"
-        if board.ply >= MOST_PLIES:
+        if board.ply >= MOST_PLIES and not board.can_declare():
             return None, "impasse"
-        gives_up = judge and way_of_losing and way_of_losing.resigns(judge.outlook(board))
-        if gives_up or not (move := players[board.turn].choose(board).move):
+        move = seats[board.turn].move(board).move
+        if move == DECLARE:
+            return SIDES[board.turn], "declaration"
+        if move == RESIGN:
             return SIDES[1 - board.turn], "resign"
         board.push(move)
     return outcome.winner, outcome.ending

@@ -58,7 +58,7 @@ class Ladder:
         ]
 
     def play(self, arena: Arena, games: int, seed: int) -> dict[str, Any]:
-        # Nobody resigns: the judge of lost positions is one of the evaluations being compared.
+        # Nobody resigns: lost positions are judged by one of the evaluations being compared.
         conventions = Conventions(resignation=None)
         entrants = [enter(rung.spec) for rung in self.rungs]
         plans: list[Plan] = []

@@ -9,7 +9,7 @@ from typing import Any
 from engine.arena.game import SIDES, Entrant, Plan, enter
 from engine.arena.runner import Arena
 from engine.arena.score import club24_after, club24_difference, elo_difference, estimate_score
-from engine.players.conventions import Conventions
+from engine.players.conventions import Conventions, Habits
 from engine.players.seeds import derive_seed
 from engine.players.spec import PlayerSpec
 from engine.rules.record import Record
@@ -75,7 +75,7 @@ def match_plans(
             number = next(numbers)
             headers = black.headers("BLACK_") | white.headers("WHITE_") | provenance
             headers |= {"SEED": str(seed), "GAME": str(number), "BOOK_PLIES": str(len(opening))}
-            yield Plan(black, white, opening, derive_seed(seed, number), way, headers)
+            yield Plan(black, white, Habits(derive_seed(seed, number), opening, way), headers)
 
 
 def points_of(records: Iterable[Record]) -> list[float]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from engine.arena.game import Entrant, Plan, enter, play_game
 from engine.arena.runner import Arena
-from engine.players.conventions import Conventions
+from engine.players.conventions import Conventions, Habits
 from engine.players.seeds import derive_seed
 from engine.players.spec import PlayerSpec
 from engine.rules.record import Record
@@ -33,4 +33,4 @@ def _plans(player: Entrant, seed: int, conventions: Conventions) -> Iterator[Pla
         game_seed = derive_seed(seed, number)
         way = conventions.resignation.draw(game_seed) if conventions.resignation else None
         place = {"SEED": str(seed), "GAME": str(number), "BOOK_PLIES": str(len(opening))}
-        yield Plan(player, player, opening, game_seed, way, provenance | place)
+        yield Plan(player, player, Habits(game_seed, opening, way), provenance | place)

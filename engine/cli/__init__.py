@@ -36,3 +36,9 @@ def main() -> None:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"Error: {place}{error.strerror or error}")
+
+
+def usi() -> None:
+    """The program `shogi-turing-usi`, for GUIs that cannot pass arguments."""
+    sys.argv.insert(1, "usi")
+    main()

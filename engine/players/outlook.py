@@ -19,31 +19,28 @@ class Outlook:
 
     # Plies since its position became lost and stayed so; None if it is not lost.
     lost_for: int | None
-    # Plies until it is mated, if the judge sees that.
+    # Plies until it is mated, if the onlooker sees that.
     mated_in: int | None
 
 
-class Judge:
-    """Follows one game. A player's own score would not do: it may be noise, or on any scale."""
+class Onlooker:
+    """A player's own score would not do: it may be noise, or on any scale."""
 
     def __init__(self) -> None:
         self._searcher = Searcher(load_weights(WEIGHTS).evaluation)
-        self._lost_since: dict[int, int] = {}
 
     def outlook(self, board: Board) -> Outlook:
-        """To be asked on each of a side's turns, in order."""
-        result = self.assess(board)
-        if result.score > LOST_SCORE:
-            self._lost_since.pop(board.turn, None)
+        now = self._assess(board)
+        if now.score > LOST_SCORE:
             return Outlook(None, None)
-        # The minimum allows for moves taken back in a GUI.
-        since = min(self._lost_since.get(board.turn, board.ply), board.ply)
-        self._lost_since[board.turn] = since
-        return Outlook(board.ply - since, mated_in(result))
+        earlier, lost_for = board.copy(), 0
+        while earlier.ply >= 2:
+            earlier.pop()
+            earlier.pop()
+            if self._assess(earlier).score > LOST_SCORE:
+                break
+            lost_for += 2
+        return Outlook(lost_for, None if now.mate_in is None else -now.mate_in)
 
-    def assess(self, board: Board) -> SearchResult:
+    def _assess(self, board: Board) -> SearchResult:
         return self._searcher.search(board, DEPTH_IN_CHECK if board.in_check() else DEPTH)
-
-
-def mated_in(result: SearchResult) -> int | None:
-    return -result.mate_in if result.mate_in is not None and result.score < 0 else None

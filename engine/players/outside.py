@@ -8,10 +8,10 @@ from pathlib import Path
 from engine.core.board import Board
 from engine.core.searcher import SearchResult
 from engine.core.searchstate import MATE
+from engine.players.process import EngineProcess, find_program
 from engine.players.seeds import whole_depth
 from engine.players.spec import OutsideSpec
 from engine.rules.record import START_SFEN
-from engine.usi.process import EngineProcess, find_program
 
 # Set where the engine has them: we supply the book, and run a game on every core.
 DEFAULT_OPTIONS = {"USI_OwnBook": "false", "USI_Ponder": "false", "Threads": "1"}

@@ -1,11 +1,12 @@
 """Players ready to move, made from their descriptions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import Protocol
 
 from engine.core.board import Board
-from engine.core.searcher import Searcher, SearchResult
+from engine.core.searcher import DEEPEST, Searcher, SearchResult
+from engine.players.limit import NO_LIMIT, Limit
 from engine.players.outside import OutsidePlayer
 from engine.players.seeds import whole_depth
 from engine.players.spec import MAX_DEPTH, MimicSpec, OutsideSpec, PlayerSpec, SearchSpec
@@ -30,26 +31,33 @@ class SearchPlayer:
 
     def __init__(self, spec: SearchSpec, seed: int, varied: bool = False) -> None:
         weights = load_weights(spec.weights)
-        self.spec = spec
-        self.seed = seed
+        self._spec = spec
+        self._seed = seed
         self.searcher = Searcher(weights.evaluation, noise=spec.noise, seed=seed)
         self._early_searcher = self.searcher
         if varied and spec.noise < VARIETY_NOISE:
             self._early_searcher = Searcher(weights.evaluation, noise=VARIETY_NOISE, seed=seed)
         self.provenance = {"WEIGHTS_SHA256": weights.sha256}
 
-    def depth_for(self, board: Board) -> int:
-        return whole_depth(self.spec.depth or MAX_DEPTH, self.seed, board.sfen())
-
-    def choose(self, board: Board) -> SearchResult:
+    def choose(
+        self,
+        board: Board,
+        limit: Limit = NO_LIMIT,
+        on_iteration: Callable[[SearchResult], None] | None = None,
+    ) -> SearchResult:
+        if limit.depth or limit.nodes:
+            depth, nodes, seconds = limit.depth or DEEPEST, limit.nodes, limit.seconds
+        else:
+            depth = whole_depth(self._spec.depth or MAX_DEPTH, self._seed, board.sfen())
+            nodes = self._spec.nodes
+            seconds = min(filter(None, (self._spec.seconds, limit.seconds)), default=None)
         searcher = self._early_searcher if board.ply < VARIETY_PLIES else self.searcher
-        return searcher.search(
-            board, self.depth_for(board), nodes=self.spec.nodes, seconds=self.spec.seconds
-        )
+        return searcher.search(board, depth, nodes, seconds, on_iteration)
 
 
 class MimicPlayer:
     def __init__(self, spec: MimicSpec, seed: int) -> None:
+        # Late, so that the other players do not wait for the mimic's kernels.
         from engine.players.mimic import Mimic
 
         self._mimic = Mimic(spec.rating, spec.temperature, seed)

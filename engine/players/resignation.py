@@ -10,7 +10,7 @@ from pathlib import Path
 from engine.core.board import Board
 from engine.errors import EngineError
 from engine.players import files
-from engine.players.outlook import LOST_SCORE, Judge, Outlook, mated_in
+from engine.players.outlook import Onlooker, Outlook
 from engine.players.seeds import derive_seed
 from engine.rules.record import Record
 
@@ -26,15 +26,19 @@ class LostGame:
 
     # Whether they played on until mate was on the board.
     mated: bool
-    # Plies played since their position became lost.
-    drag: int
+    # Plies played since their position became lost. Files call it "drag".
+    played_on: int
+
+    @property
+    def drag(self) -> int:
+        return self.played_on
 
     def resigns(self, outlook: Outlook) -> bool:
         """Whether someone who loses in this way would resign now."""
         if self.mated or outlook.lost_for is None:
             return False
         # Resigning before any mate keeps the share of mates the same for every player.
-        return outlook.mated_in is not None or outlook.lost_for >= self.drag
+        return outlook.mated_in is not None or outlook.lost_for >= self.played_on
 
 
 @dataclass(frozen=True)
@@ -56,8 +60,8 @@ class ResignationRule:
         return sum(count for way, count in self.counts.items() if way.mated) / self.games
 
     @property
-    def drags(self) -> list[int]:
-        return sorted(way.drag for way in Counter(self.counts).elements())
+    def plies_played_on(self) -> list[int]:
+        return sorted(way.played_on for way in Counter(self.counts).elements())
 
     def draw(self, seed: int) -> LostGame:
         ways = sorted(self.counts)
@@ -75,10 +79,10 @@ class ResignationRule:
         counts: Counter[LostGame] = Counter()
         for number, row in enumerate(rows, 1):
             match row:
-                case {"mated": bool(mated), "drag": drag, "games": games} if files.is_count(
-                    drag
+                case {"mated": bool(mated), "drag": plies, "games": games} if files.is_count(
+                    plies
                 ) and files.is_count(games, 1):
-                    counts[LostGame(mated, drag)] += games
+                    counts[LostGame(mated, plies)] += games
                 case _:
                     raise files.FormatError(
                         f"{source}, loss {number}: needs mated (true or false), "
@@ -88,7 +92,7 @@ class ResignationRule:
 
     def _rows(self) -> list[dict[str, int]]:
         return [
-            {"mated": way.mated, "drag": way.drag, "games": games}
+            {"mated": way.mated, "drag": way.played_on, "games": games}
             for way, games in sorted(self.counts.items())
         ]
 
@@ -113,16 +117,8 @@ def ending_of(record: Record) -> LostGame | None:
     if record.winner == "bw"[board.turn]:
         # The loser resigned just after moving: judge the turn on which they last had a choice.
         board.pop()
-    judge = Judge()
-    last = judge.assess(board)
-    drag = 0
-    while last.score <= LOST_SCORE and board.ply >= 2:
-        board.pop()
-        board.pop()
-        if judge.assess(board).score > LOST_SCORE:
-            break
-        drag += 2
-    return LostGame(mated_in(last) == 0, drag)
+    outlook = Onlooker().outlook(board)
+    return LostGame(outlook.mated_in == 0, outlook.lost_for or 0)
 
 
 def fit_resignation(records: Iterable[Record]) -> ResignationRule:

@@ -9,12 +9,9 @@ from typing import TYPE_CHECKING
 
 from engine.errors import EngineError
 from engine.players.spec import parse_player
-from engine.rules.record import START_SFEN
-from engine.usi.go import parse_go
 
 # Numba is imported at `isready`: a GUI waits only a moment for `usiok`, but long for `readyok`.
 if TYPE_CHECKING:
-    from engine.core.board import Board
     from engine.usi.session import Session
 
 DEFAULT_PLAYER = "proposed"
@@ -69,9 +66,8 @@ class Server:
             case ["go", "mate", *_]:
                 self.send("checkmate notimplemented")
             case ["go", *words]:
-                session, board = self._open_session(), self._board()
-                go = parse_go(words, board.turn)
-                session.go(board, go, self._checks["USI_OwnBook"], self._checks["Resign"])
+                use_book, resign = self._checks["USI_OwnBook"], self._checks["Resign"]
+                self._open_session().go(self._position, words, use_book, resign)
             case ["usinewgame"] if self._session:
                 self._session.new_game()
             case ["ponderhit", *_] if self._session:
@@ -123,17 +119,6 @@ class Server:
             self._session.close()
             self._session = None
 
-    def _board(self) -> "Board":
-        from engine.core.board import Board
-
-        start, _, moves = " ".join(self._position).partition("moves")
-        match start.split():
-            case ["startpos"]:
-                return Board(START_SFEN, moves.split())
-            case ["sfen", *fields]:
-                return Board(" ".join(fields), moves.split())
-        raise EngineError(f"a position is startpos or sfen, not {start.strip()!r}")
-
 
 def serve(player: str) -> None:
     parse_player(player)
@@ -146,11 +131,3 @@ def _decode(line: bytes) -> str:
         return line.decode("utf-8-sig")
     except UnicodeDecodeError:
         return line.decode("cp932", errors="replace")
-
-
-def main() -> None:
-    """The program `shogi-turing-usi`, for GUIs that cannot pass arguments."""
-    from engine import cli
-
-    sys.argv.insert(1, "usi")
-    cli.main()

@@ -5,17 +5,18 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 
 from engine.core.board import Board
 from engine.core.searcher import DEEPEST, SearchResult
 from engine.errors import EngineError
-from engine.players.book import BOOK_PLIES, position_key, shipped_book
-from engine.players.outlook import Judge
+from engine.players.conventions import Conventions, Habits
+from engine.players.limit import Limit
 from engine.players.player import SearchPlayer, open_player
-from engine.players.resignation import shipped_resignation
+from engine.players.seat import DECLARE, RESIGN, Seat
 from engine.players.spec import PlayerSpec
 from engine.rules.record import START_SFEN
-from engine.usi.go import Go
+from engine.usi.go import Go, parse_go
 
 
 class Session:
@@ -30,28 +31,24 @@ class Session:
         self._go = Go()
         self.new_game()
         # Compile now, while no clock is running.
-        self._judge.assess(Board())
-        if not isinstance(self._player, SearchPlayer):
-            self._player.choose(Board())
+        Seat(self._player, Habits()).move(Board(), Limit(depth=1))
 
     def new_game(self) -> None:
         """Seed 0 gives another opening and another way of losing each time."""
         self.finish()
-        self._dice = random.Random(self._seed or None)
-        self._book_plies = self._dice.choice(BOOK_PLIES)
-        self._way_of_losing = shipped_resignation().draw(self._dice.getrandbits(32))
-        self._judge = Judge()
+        self._habits = Conventions().habits(self._seed or random.getrandbits(32))
 
-    def go(self, board: Board, go: Go, use_book: bool, resign: bool) -> None:
+    def go(self, position: list[str], words: list[str], use_book: bool, resign: bool) -> None:
+        board = _board(position)
         self.finish()
-        self._go = go
+        self._go = go = parse_go(words, board.turn)
         self._stopped.clear()
         self._may_answer.clear()
         if not (go.infinite or go.ponder):
             self._may_answer.set()
-        self._thread = threading.Thread(
-            target=self._answer, args=(board.copy(), use_book, resign), daemon=True
-        )
+        habits = self._habits if use_book else replace(self._habits, opening=())
+        habits = habits if resign else replace(habits, way_of_losing=None)
+        self._thread = threading.Thread(target=self._answer, args=(board, habits), daemon=True)
         self._thread.start()
 
     def ponder_hit(self) -> None:
@@ -60,8 +57,7 @@ class Session:
     def stop(self) -> None:
         self._stopped.set()
         self._may_answer.set()
-        if self._thread and isinstance(self._player, SearchPlayer):
-            self._player.searcher.stop()
+        self._stop_search()
         self.finish()
 
     def finish(self) -> None:
@@ -76,75 +72,52 @@ class Session:
         self.stop()
         self._resources.close()
 
-    def _answer(self, board: Board, use_book: bool, resign: bool) -> None:
-        move = "resign"
+    def _answer(self, board: Board, habits: Habits) -> None:
+        move = RESIGN
         try:
             if self._go.ponder:
                 # Thinking on the opponent's time would make the player stronger than it is rated.
                 self._may_answer.wait()
-            move = self._decide(board, use_book, resign)
+            move = self._decide(board, habits)
         except EngineError as error:
             self._send(f"info string Error: {error}")
         finally:
             self._may_answer.wait()
             self._send(f"bestmove {move}")
 
-    def _decide(self, board: Board, use_book: bool, resign: bool) -> str:
-        if board.can_declare():
-            return "win"
-        if not board.legal_moves():
-            return "resign"
-        if not self._go.infinite:
-            if use_book and (move := self._book_move(board)):
-                self._send(f"info nodes 0 pv {move}")
-                return move
-            if resign and self._gives_up(board):
-                return "resign"
-        return self._think(board).move or "resign"
-
-    def _book_move(self, board: Board) -> str | None:
-        if board.ply >= self._book_plies:
-            return None
-        return shipped_book().choose(position_key(board.sfen()), self._dice)
-
-    def _gives_up(self, board: Board) -> bool:
-        outlook = self._judge.outlook(board)
-        # A game from another position may begin far behind, as a handicap does, and not be lost.
-        if board.start_sfen != START_SFEN and outlook.mated_in is None:
-            return False
-        return self._way_of_losing.resigns(outlook)
-
-    def _think(self, board: Board) -> SearchResult:
-        player, go, started = self._player, self._go, time.monotonic()
+    def _decide(self, board: Board, habits: Habits) -> str:
+        go, started, reported = self._go, time.monotonic(), []
 
         def report(result: SearchResult) -> None:
             self._send(_info(result, time.monotonic() - started))
-
-        if not isinstance(player, SearchPlayer):
-            result = player.choose(board)
-            report(result)
-            return result
-
-        reported = []
-
-        def after_iteration(result: SearchResult) -> None:
-            report(result)
             reported.append(result)
             # A stop that came just before the search began has not reached it.
             if self._stopped.is_set():
-                player.searcher.stop()
+                self._stop_search()
 
-        if go.infinite or go.depth or go.nodes:
-            depth, nodes, seconds = go.depth or DEEPEST, go.nodes, go.seconds
-        else:
-            depth, nodes = player.depth_for(board), player.spec.nodes
-            seconds = min(filter(None, (player.spec.seconds, go.seconds)), default=None)
-        result = player.searcher.search(
-            board, depth, nodes, None if go.infinite else seconds, after_iteration
-        )
-        if result not in reported:
-            report(result)
-        return result
+        limit = Limit(go.depth, go.nodes, go.seconds)
+        if go.infinite:
+            habits, limit = Habits(), Limit(go.depth or DEEPEST, go.nodes)
+        reply = Seat(self._player, habits).move(board, limit, report)
+        if reply.search and reply.search not in reported:
+            report(reply.search)
+        elif not reply.search and reply.move not in (RESIGN, DECLARE):
+            self._send(f"info nodes 0 pv {reply.move}")
+        return reply.move
+
+    def _stop_search(self) -> None:
+        if isinstance(self._player, SearchPlayer):
+            self._player.searcher.stop()
+
+
+def _board(position: list[str]) -> Board:
+    start, _, moves = " ".join(position).partition("moves")
+    match start.split():
+        case ["startpos"]:
+            return Board(START_SFEN, moves.split())
+        case ["sfen", *fields]:
+            return Board(" ".join(fields), moves.split())
+    raise EngineError(f"a position is startpos or sfen, not {start.strip()!r}")
 
 
 def _info(result: SearchResult, seconds: float) -> str:

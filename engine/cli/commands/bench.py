@@ -1,6 +1,6 @@
 def command() -> None:
     """Search fixed positions, and print the nodes and the nodes a second."""
-    from engine.core.bench import bench
+    from engine.arena.bench import bench
 
     result = bench()
     print(f"{result.nodes} nodes")

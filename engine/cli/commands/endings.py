@@ -16,7 +16,7 @@ def command(
     ] = None,
     as_json: playing.Json = False,
 ) -> None:
-    """Measure how games end: how often in mate, and how long a lost game drags on."""
+    """Measure how games end: how often in mate, and how long a lost game is played on."""
     from engine.players.resignation import fit_resignation
     from engine.records import read_records
 
@@ -25,11 +25,11 @@ def command(
     rule = fit_resignation(read_records(paths, lambda error: playing.say(f"Skipped {error}")))
     if out:
         out.write_text(rule.to_json(), encoding="utf-8", newline="\n")
-    mean = statistics.fmean(rule.drags)
-    lower, median, upper = statistics.quantiles(rule.drags, method="inclusive")
+    mean = statistics.fmean(rule.plies_played_on)
+    lower, median, upper = statistics.quantiles(rule.plies_played_on, method="inclusive")
     if as_json:
-        drag = {"mean": mean, "lower_quartile": lower, "median": median, "upper_quartile": upper}
-        print(json.dumps({"games": rule.games, "mate_share": rule.mate_share, "drag": drag}))
+        plies = {"mean": mean, "lower_quartile": lower, "median": median, "upper_quartile": upper}
+        print(json.dumps({"games": rule.games, "mate_share": rule.mate_share, "drag": plies}))
     else:
         print(f"Lost games            {rule.games}")
         print(f"Mate on the board     {rule.mate_share:.1%}")

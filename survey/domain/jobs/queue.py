@@ -3,13 +3,12 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from survey.domain.errors import ConflictError
-from survey.domain.jobs.running import discard_inputs, run_job
+from survey.domain.jobs.running import discard_inputs
 from survey.models import Job, Study
 
 ABANDONED_AFTER = timedelta(seconds=20)
@@ -17,11 +16,10 @@ ABANDONED_AFTER = timedelta(seconds=20)
 MOST_ATTEMPTS = 5
 
 
-@transaction.atomic
 def submit(
     study: Study, kind: Job.Kind, subject: str, total: int | None = None, **parameters: Any
 ) -> Job:
-    job = study.jobs.create(
+    return study.jobs.create(
         kind=kind,
         subject=subject,
         total=total,
@@ -29,8 +27,6 @@ def submit(
         language=translation.get_language() or "en",
         heartbeat_at=timezone.now(),
     )
-    run_job.enqueue(job.pk)
-    return job
 
 
 def cancel(job: Job) -> None:
@@ -59,9 +55,9 @@ def changing_games(study: Study) -> bool:
 
 
 def recover_abandoned() -> None:
-    """Queue again every job that no worker has touched lately. For a worker that is idle."""
-    for job in _silent():
-        if job.state == Job.State.QUEUED or job.attempt < MOST_ATTEMPTS:
+    """Queue again every running job whose worker has fallen silent. For a worker that is idle."""
+    for job in _silent().filter(state=Job.State.RUNNING):
+        if job.attempt < MOST_ATTEMPTS:
             _requeue(job)
             continue
         with translation.override(job.language):
@@ -86,11 +82,8 @@ def _unchanged(job: Job) -> QuerySet[Job]:
     return Job.objects.filter(pk=job.pk, state=job.state, heartbeat_at=job.heartbeat_at)
 
 
-@transaction.atomic
 def _requeue(job: Job) -> bool:
     requeued = _unchanged(job).update(
         state=Job.State.QUEUED, heartbeat_at=timezone.now(), error="", finished_at=None
     )
-    if requeued:
-        run_job.enqueue(job.pk)
     return bool(requeued)

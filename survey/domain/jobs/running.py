@@ -22,7 +22,6 @@ from django.dispatch import receiver
 from django.utils import timezone, translation
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
-from django_tasks import task
 
 from engine.errors import EngineError
 from engine.parallel import available_cores, open_executor
@@ -82,7 +81,6 @@ class Run:
             raise ClaimLostError
 
 
-@task()
 def run_job(job_id: int) -> None:
     run = claim(job_id)
     if run is None:
@@ -101,6 +99,9 @@ def run_job(job_id: int) -> None:
             run.finish(Job.State.FAILED, error=message % type(error).__name__)
         else:
             run.finish(Job.State.DONE, done=job.done, total=job.total, result=job.result)
+
+
+run_job.call = run_job  # type: ignore[attr-defined]
 
 
 def claim(job_id: int) -> Run | None:

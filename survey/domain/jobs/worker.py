@@ -7,10 +7,10 @@ import time
 from typing import NoReturn
 
 from django.db import OperationalError, close_old_connections
-from django_tasks_db.management.commands.db_worker import Worker
-from django_tasks_db.models import DBTaskResult
 
 from survey.domain.jobs.queue import recover_abandoned
+from survey.domain.jobs.running import run_job
+from survey.models import Job
 
 IDLE_SECONDS = 0.5
 NICENESS = 10
@@ -32,27 +32,11 @@ def work_for_ever() -> NoReturn:
 
 def run_waiting_jobs() -> None:
     """Run jobs until none is left, those of a killed worker included."""
-    _empty_the_queue()
     recover_abandoned()
-    _empty_the_queue()
-
-
-def _empty_the_queue() -> None:
-    # Looking first spares SQLite's write lock, which the library takes even for an empty queue.
-    if not DBTaskResult.objects.ready().exists():
-        return
-    Worker(
-        queue_names=["*"],
-        excluded_queue_names=[],
-        interval=0,
-        batch=True,
-        backend_name="default",
-        startup_delay=False,
-        max_tasks=None,
-        worker_id=str(os.getpid()),
-    ).run()
-    # The Job row is the history; the queue's own row has served its purpose.
-    DBTaskResult.objects.successful().delete()
+    waiting = Job.objects.filter(state=Job.State.QUEUED).order_by("heartbeat_at", "pk")
+    while job_id := waiting.values_list("pk", flat=True).first():
+        run_job(job_id)
+        recover_abandoned()
 
 
 def _lower_priority() -> None:

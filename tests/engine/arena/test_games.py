@@ -11,7 +11,8 @@ from engine.arena.selfplay import selfplay, selfplay_game
 from engine.core.board import Board
 from engine.core.searcher import SearchResult
 from engine.players import PlayerError, parse_player
-from engine.players.conventions import Conventions
+from engine.players.conventions import Conventions, Habits
+from engine.players.seat import Seat
 from engine.rules.record import Record
 from engine.weights import load_weights
 
@@ -63,7 +64,8 @@ def test_each_opening_is_played_with_both_colours():
     a, b = enter(QUICK), enter(parse_player("r800:depth=1"))
     plans = list(itertools.islice(match_plans(a, b, 1, Conventions()), 4))
     assert [(plan.black, plan.white) for plan in plans] == [(a, b), (b, a)] * 2
-    assert plans[0].opening == plans[1].opening != plans[2].opening == plans[3].opening
+    openings = [plan.habits.opening for plan in plans]
+    assert openings[0] == openings[1] != openings[2] == openings[3]
     assert points_of(Record(winner=side) for side in ("b", "b", None, "w")) == [1, 0, 0.5, 1]
 
 
@@ -93,7 +95,8 @@ def test_a_worker_with_other_weights_refuses_to_play():
 )
 def test_the_rules_end_a_game(sfen, black, white, outcome, plies):
     board = Board(sfen)
-    assert play_out(board, (Scripted(black), Scripted(white)), None) == outcome
+    seats = [Seat(Scripted(moves), Habits()) for moves in (black, white)]
+    assert play_out(board, seats) == outcome
     assert board.ply == plies
 
 

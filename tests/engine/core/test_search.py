@@ -6,8 +6,8 @@ import threading
 import numpy as np
 import pytest
 
+from engine.arena.bench import bench
 from engine.core import jit
-from engine.core.bench import bench
 from engine.core.board import Board
 from engine.core.errors import InvalidPositionError
 from engine.core.evaluation import evaluate, evaluation_change, make_evaluation

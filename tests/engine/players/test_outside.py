@@ -10,7 +10,7 @@ from engine.core.board import Board
 from engine.players import parse_player
 from engine.players.book import shipped_book
 from engine.players.player import open_player
-from engine.usi.process import OutsideEngineError, find_program
+from engine.players.process import OutsideEngineError, find_program
 
 SCRIPT = """#!/bin/sh
 while read -r line; do

@@ -29,7 +29,7 @@ def play(way, games=4):
 
 @pytest.fixture(scope="module")
 def mates():
-    return play(LostGame(mated=True, drag=0), games=6)
+    return play(LostGame(mated=True, played_on=0), games=6)
 
 
 @pytest.mark.parametrize(
@@ -49,9 +49,9 @@ def test_a_loser_holds_out_as_long_as_their_model(way, outlook, resigns):
 
 def test_games_end_as_the_rule_says(mates):
     assert {game.ending for game in mates} == {"mate"}
-    resigned = play(LostGame(mated=False, drag=4))
+    resigned = play(LostGame(mated=False, played_on=4))
     assert {game.ending for game in resigned} == {"resign"}
-    assert max(ending_of(game).drag for game in resigned) == 4
+    assert max(ending_of(game).played_on for game in resigned) == 4
     for short, full in zip(resigned, mates, strict=False):
         assert short.moves == full.moves[: len(short.moves)]
         assert short.winner == "wb"[len(short.moves) % 2]
@@ -64,7 +64,7 @@ def test_mate_is_read_from_the_board_whatever_the_record_calls_it(mates):
     assert ending_of(dataclasses.replace(game, ending="timeout")) is None
     for unplayed in (1, 2):
         resigned = dataclasses.replace(game, moves=game.moves[:-unplayed], ending="resign")
-        assert ending_of(resigned) == LostGame(False, ending_of(game).drag - 2)
+        assert ending_of(resigned) == LostGame(False, ending_of(game).played_on - 2)
 
 
 def test_a_fitted_rule_is_saved_and_recorded(mates):

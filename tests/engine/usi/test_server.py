@@ -55,7 +55,7 @@ def test_the_program_without_arguments_plays_a_move():
     commands = "usi\r\nsetoption name Player value r800:depth=1\r\nisready\r\n"
     commands += f"{NO_BOOK}\r\nusinewgame\r\nposition startpos moves 7g7f\r\ngo\r\n"
     lines = subprocess.run(
-        [sys.executable, "-c", "from engine.usi.server import main; main()"],
+        [sys.executable, "-c", "from engine.cli import usi; usi()"],
         input=commands,
         capture_output=True,
         encoding="utf-8",
