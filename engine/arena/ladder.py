@@ -15,11 +15,12 @@ from engine.arena.match import describe, match_plans, points_of
 from engine.arena.ratings import Crosstable, Pairing
 from engine.arena.runner import Arena
 from engine.errors import EngineError
+from engine.files.versions import FileFormat
 from engine.players.conventions import Conventions
 from engine.players.seeds import derive_seed
 from engine.players.spec import PlayerSpec, SearchSpec, parse_player, with_setting
 
-FORMAT, VERSION = "shogi-turing ladder", 1
+FORMAT = FileFormat("shogi-turing ladder", 1)
 # Table 1 of doi:10.3233/ICG-180042, by depth.
 PAPER = {
     "standard": {1: 824, 2: 1159, 3: 1442, 4: 1740, 5: 1984},
@@ -95,8 +96,7 @@ class Ladder:
         ]
         scores = self._score_table(pairings)
         return {
-            "format": FORMAT,
-            "version": VERSION,
+            **FORMAT.stamp,
             "seed": seed,
             "games": sum(len(pairing.points) for pairing in pairings),
             "anchor": {"name": self._label(anchor), "rating": anchor_rating},

@@ -13,13 +13,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from engine.errors import EngineError
+from engine.files.versions import FileFormat
 from engine.learning.split import split_of
 from engine.players import files
 from engine.players.seeds import derive_seed
 from engine.rules.position import Position
 from engine.rules.record import START_SFEN, Record
 
-FORMAT, VERSION = "shogi-turing book", 1
+FORMAT = FileFormat("shogi-turing book", 1)
 # The paper's engines had 10 or 20 plies of book. Ours alternate, so every player has the same mix.
 BOOK_PLIES = (10, 20)
 LEAST_PEOPLE = 4
@@ -75,12 +76,12 @@ class Book:
 
     def to_json(self) -> str:
         return files.format_document(
-            {"format": FORMAT, "version": VERSION, "games": self.games, "positions": self.positions}
+            FORMAT.stamp | {"games": self.games, "positions": self.positions}
         )
 
     @classmethod
     def from_json(cls, text: str, source: str = "the book") -> "Book":
-        document = files.parse_document(text, source, FORMAT, VERSION)
+        document = files.parse_document(text, source, FORMAT)
         positions = document.get("positions")
         if not isinstance(positions, dict):
             raise files.FormatError(f'{source}: "positions" is missing')

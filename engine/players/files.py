@@ -7,6 +7,7 @@ from typing import Any
 
 from engine.errors import EngineError
 from engine.files.decoding import decode_text
+from engine.files.versions import FileFormat
 
 SHIPPED = Path(__file__).parent / "data"
 
@@ -19,19 +20,11 @@ def read_text(path: Path) -> str:
     return decode_text(path.read_bytes())
 
 
-def parse_document(text: str, source: str, kind: str, version: int) -> dict[str, Any]:
+def parse_document(text: str, source: str, form: FileFormat) -> dict[str, Any]:
     try:
-        document = json.loads(text)
+        return form.upgrade(json.loads(text), source)
     except json.JSONDecodeError as error:
         raise FormatError(f"{source}, line {error.lineno}: not JSON: {error.msg}") from None
-    if not isinstance(document, dict) or document.get("format") != kind:
-        raise FormatError(f'{source}: not a file with "format": "{kind}"')
-    if document.get("version") != version:
-        raise FormatError(
-            f"{source}: version {document.get('version')!r} of the {kind} format, "
-            f"but this release reads version {version}"
-        )
-    return document
 
 
 def format_document(fields: dict[str, Any]) -> str:

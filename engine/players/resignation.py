@@ -9,12 +9,13 @@ from pathlib import Path
 
 from engine.core.board import Board
 from engine.errors import EngineError
+from engine.files.versions import FileFormat
 from engine.players import files
 from engine.players.outlook import Onlooker, Outlook
 from engine.players.seeds import derive_seed
 from engine.rules.record import Record
 
-FORMAT, VERSION = "shogi-turing resignation", 1
+FORMAT = FileFormat("shogi-turing resignation", 1)
 # Shorter games were abandoned rather than lost.
 SHORTEST_GAME = 30
 FEWEST_GAMES = 5
@@ -69,11 +70,11 @@ class ResignationRule:
         return dice.choices(ways, [self.counts[way] for way in ways])[0]
 
     def to_json(self) -> str:
-        return files.format_document({"format": FORMAT, "version": VERSION, "losses": self._rows()})
+        return files.format_document(FORMAT.stamp | {"losses": self._rows()})
 
     @classmethod
     def from_json(cls, text: str, source: str = "the resignation rule") -> "ResignationRule":
-        rows = files.parse_document(text, source, FORMAT, VERSION).get("losses")
+        rows = files.parse_document(text, source, FORMAT).get("losses")
         if not isinstance(rows, list) or not rows:
             raise files.FormatError(f'{source}: "losses" is missing or empty')
         counts: Counter[LostGame] = Counter()

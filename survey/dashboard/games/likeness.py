@@ -5,8 +5,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
 from survey.dashboard.access import owner_view, researcher_of
-from survey.dashboard.games.forms import LikenessForm, refusals_shown_on
+from survey.dashboard.games.fields import refusals_shown_on
 from survey.dashboard.games.likeness_report import Report
+from survey.dashboard.games.player_forms import LikenessForm
 from survey.dashboard.paging import paginate
 from survey.domain.games.likeness import likeness_jobs, start_likeness
 from survey.domain.games.selection import human_games
