@@ -2,11 +2,12 @@
 
 import csv
 import io
-import time
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
+
+import xlsxwriter
+from zipstream import ZIP_DEFLATED, ZipStream
 
 from survey.table_reading import TableError
 
@@ -43,8 +44,6 @@ def _csv_cell(value: Value) -> Value:
 
 def write_workbook(file: IO[bytes], sheets: Iterable[tuple[str, Sequence[str], Rows]]) -> None:
     """An xlsx with a sheet for each name, header and rows. Text is typed as text, unchanged."""
-    import xlsxwriter
-
     with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
         bold = book.add_format({"bold": True})
         for name, header, rows in sheets:
@@ -80,29 +79,8 @@ def write_files(folder: Path, files: Iterable[tuple[str, Iterable[bytes]]]) -> N
 
 def zip_chunks(files: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
     """A zip of named streams, sent as it is made."""
-    outlet = _Outlet()
-    with zipfile.ZipFile(outlet, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, chunks in files:
-            entry = zipfile.ZipInfo(name, time.localtime()[:6])
-            entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
-            with archive.open(entry, "w") as member:
-                for chunk in chunks:
-                    member.write(chunk)
-                    yield from outlet.drain()
-    yield from outlet.drain()
-
-
-class _Outlet(io.RawIOBase):
-    """A file that cannot seek, so that `zipfile` never goes back to what has been sent."""
-
-    def __init__(self) -> None:
-        self._pending: list[bytes] = []
-
-    def write(self, data: Any) -> int:
-        self._pending.append(bytes(data))
-        return len(data)
-
-    def drain(self) -> Iterator[bytes]:
-        written, self._pending = b"".join(self._pending), []
-        if written:
-            yield written
+    archive = ZipStream(compress_type=ZIP_DEFLATED)
+    for name, chunks in files:
+        archive.add(iter(chunks), name)
+        yield from archive.all_files()
+    yield from archive.footer()

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, sparse, special
+from scipy import sparse, special
 
 from survey.analysis.errors import NotComputable, attempt
 from survey.analysis.language import gettext as _
@@ -54,13 +54,26 @@ class _Term(NamedTuple):
     df: float
 
 
+class _Factor:
+    """A block's raters or its games, with the sum of each one's deviations."""
+
+    def __init__(self, labels: np.ndarray, deviations: np.ndarray) -> None:
+        self.levels, self.of_rating, self.sizes = np.unique(
+            labels, return_inverse=True, return_counts=True
+        )
+        self.totals = self.sums(deviations)
+
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values[np.argsort(self.of_rating)], self.sizes.cumsum() - self.sizes)
+
+
 class _Block:
     """One group's ratings of one condition. `scores` has a column for each replicate."""
 
     def __init__(self, raters: np.ndarray, games: np.ndarray, scores: np.ndarray) -> None:
-        self.raters, self.games, self.size = raters, games, len(scores)
-        self.mean = scores.mean(axis=0)
+        self.size, self.mean = len(scores), scores.mean(axis=0)
         self.deviations = scores - self.mean
+        self.raters, self.games = _Factor(raters, self.deviations), _Factor(games, self.deviations)
 
     @cached_property
     def overlap(self) -> _Term:
@@ -70,10 +83,9 @@ class _Block:
         games that they happened to see, and games by their raters: so the empty share of the
         block contributes the total variance.
         """
-        by_rater, by_game = _indicators(self.raters), _indicators(self.games)
-        filled = self.size / (by_rater.shape[0] * by_game.shape[0])
+        filled = self.size / (len(self.raters.levels) * len(self.games.levels))
         total = (self.deviations**2).sum(axis=0) / (self.size - 1)
-        squares, df = _additive_residual(by_rater, by_game, self.deviations)
+        squares, df = _additive_residual(self.raters, self.games, self.deviations)
         if df == 0:
             return _Term((1 - filled) * total / self.size, self.size - 1)
         return _Term((filled * squares / df + (1 - filled) * total) / self.size, df)
@@ -135,18 +147,19 @@ class Panel:
         block = self._blocks.get((group, condition))
         if block is None:
             raise NotComputable(_("A condition or group in this comparison has no ratings."))
-        if np.ptp(block.raters) == 0:
+        if len(block.raters.levels) < 2:
             raise NotComputable(_("This needs at least two raters in each group compared."))
-        if np.ptp(block.games) == 0:
+        if len(block.games.levels) < 2:
             raise NotComputable(_("This needs at least two rated games in each condition."))
         return block
 
 
 def _clustered(parts: list[tuple[float, _Block]], by: str) -> _Term:
     """The variance of a weighted sum of block means over their "raters" or their "games"."""
-    clusters = np.concatenate([getattr(block, by) for _weight, block in parts])
-    influence = np.concatenate([weight * block.deviations / block.size for weight, block in parts])
-    totals = _indicators(clusters) @ influence
+    factors = [(weight / block.size, getattr(block, by)) for weight, block in parts]
+    clusters = np.concatenate([factor.levels for _share, factor in factors])
+    influence = np.concatenate([share * factor.totals for share, factor in factors])
+    totals = _Factor(clusters, influence).totals
     count = len(totals)
     return _Term((totals**2).sum(axis=0) * count / (count - 1), count - 1)
 
@@ -157,22 +170,16 @@ def _satterthwaite(terms: list[_Term]) -> tuple[np.ndarray, np.ndarray]:
     return variance, variance**2 / np.maximum(spread, NEGLIGIBLE**2)
 
 
-def _indicators(labels: np.ndarray) -> sparse.csr_array:
-    """A row for each distinct label, with ones at its ratings."""
-    rows = np.unique(labels, return_inverse=True)[1]
-    return sparse.csr_array((np.ones(len(rows)), (rows, np.arange(len(rows)))))
-
-
 def _additive_residual(
-    first: sparse.csr_array, second: sparse.csr_array, scores: np.ndarray
+    first: _Factor, second: _Factor, scores: np.ndarray
 ) -> tuple[np.ndarray, int]:
     """The residual sum of squares and its degrees of freedom, after fitting both factors."""
     # Sweeping out the factor with more levels leaves a small system for the other.
-    many, few = sorted((first, second), key=lambda factor: -factor.shape[0])
-    average = sparse.diags_array(1 / many.sum(axis=1)) @ many
-    within = scores - many.T @ (average @ scores)
-    information = (few @ few.T - (few @ many.T) @ (average @ few.T)).toarray()
-    inverse, rank = linalg.pinvh(information, atol=1e-8, return_rank=True)
-    totals = few @ within
-    squares = (within**2).sum(axis=0) - (totals * (inverse @ totals)).sum(axis=0)
-    return np.maximum(squares, 0), len(scores) - many.shape[0] - rank
+    many, few = sorted((first, second), key=lambda factor: -len(factor.levels))
+    within = scores - (many.totals / many.sizes[:, None])[many.of_rating]
+    met = sparse.csr_array((many.sizes[many.of_rating] ** -0.5, (few.of_rating, many.of_rating)))
+    spectrum, basis = np.linalg.eigh(np.diag(few.sizes) - (met @ met.T).toarray())
+    fitted = spectrum > 1e-8
+    explained = (basis[:, fitted].T @ few.sums(within)) ** 2 / spectrum[fitted, None]
+    squares = (within**2).sum(axis=0) - explained.sum(axis=0)
+    return np.maximum(squares, 0), len(scores) - len(many.levels) - int(fitted.sum())

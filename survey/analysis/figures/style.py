@@ -10,11 +10,11 @@ import matplotlib
 import matplotlib_fontja  # noqa: F401  Registers IPAexGothic, so no CJK font need be installed.
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
 from survey.analysis.language import gettext as _
 
-FORMATS = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
 # The text width of a journal page, in inches.
 WIDTH = 7.0
 INK, MUTED, FAINT, BAND = "#1c1c1c", "#5f5f5f", "#d9d9d9", "#f0f0f0"
@@ -64,6 +64,9 @@ def render(draw: Callable[[], Figure], file_format: str, notices: Sequence[str] 
             width, height = figure.get_size_inches()
             figure.set_size_inches(width, height + 0.14 * len(notices))
             figure.suptitle(stamp, x=0.005, ha="left", size=7, color=WARNING, wrap=True)
+        # Left to `savefig`, the layout is worked out twice and the figure drawn twice.
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)
         file = io.BytesIO()
         metadata = _UNDATED[file_format] | ({"Title": stamp} if stamp else {})
         figure.savefig(file, format=file_format, dpi=300, metadata=metadata)

@@ -6,9 +6,9 @@ A section is a function from `Results` to blocks. To add one, write the function
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from survey.analysis import figures
 from survey.analysis.blocks import Block, Picture, Text
 from survey.analysis.errors import NotComputable
-from survey.analysis.figures.style import FORMATS, render
 from survey.analysis.language import gettext
 from survey.analysis.language import gettext_noop as _
 from survey.analysis.results import Results
@@ -92,5 +92,6 @@ def figure_files(results: Results) -> Iterator[tuple[str, list[bytes]]]:
     for section in SECTIONS:
         for block in section.blocks(results):
             if isinstance(block, Picture):
-                for kind in FORMATS:
-                    yield f"{block.key}.{kind}", [render(block.draw, kind, results.data.notices)]
+                for kind in figures.FORMATS:
+                    content = figures.style.render(block.draw, kind, results.data.notices)
+                    yield f"{block.key}.{kind}", [content]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from survey.analysis import figures
 from survey.analysis.blocks import Block, Picture, Table, Text
 from survey.analysis.exclusions import LeftOut
-from survey.analysis.figures.inference import trend_figure
 from survey.analysis.language import gettext as _
 from survey.analysis.results import Results
 from survey.analysis.sections import parts
@@ -52,6 +52,6 @@ def order(results: Results) -> Iterator[Block]:
     yield Picture(
         "order",
         _("Mean rating at each place in the order, with least-squares lines."),
-        lambda: trend_figure(points, _("Place in the rater's order")),
+        lambda: figures.inference.trend_figure(points, _("Place in the rater's order")),
     )
     yield parts.trend_table("order", _("The change from the first game to the last"), effect)

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from survey.analysis import wording
+from survey.analysis import figures, wording
 from survey.analysis.auc import auc
 from survey.analysis.blocks import Block, Picture, Table, Text
 from survey.analysis.comparisons import HUMAN, Comparison, equivalence_is_unproven
 from survey.analysis.crossed import Estimate
 from survey.analysis.errors import NotComputable, attempt
-from survey.analysis.figures.inference import verdicts_figure
 from survey.analysis.language import gettext as _
 from survey.analysis.results import Results
 from survey.analysis.sections import parts
@@ -35,7 +34,9 @@ def verdicts(results: Results) -> Iterator[Block]:
         "inconclusive if not. Inconclusive is not a pass: the study was too small to tell."
     ) % {"margin": f"{margin:g}"}
     if any(each.verdict for each in family):
-        yield Picture("verdicts", explanation, lambda: verdicts_figure(family, margin))
+        yield Picture(
+            "verdicts", explanation, lambda: figures.inference.verdicts_figure(family, margin)
+        )
     if len(results.data.primary_contrast) == 2:
         (primary,) = comparer.between([results.data.primary_contrast])
         yield Table(

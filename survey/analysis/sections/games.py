@@ -4,13 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
 
-from survey.analysis import wording
+from survey.analysis import figures, wording
 from survey.analysis.blocks import Block, Cell, Picture, Quote, Quotes, Table, Text
 from survey.analysis.comparisons import SCORES
 from survey.analysis.errors import NotComputable
-from survey.analysis.figures.diagram import diagram_figure
-from survey.analysis.figures.means import games_figure
-from survey.analysis.figures.reasons import timelines_figure
 from survey.analysis.language import gettext as _
 from survey.analysis.results import Results
 from survey.analysis.sections import parts
@@ -48,7 +45,7 @@ def disputes(results: Results) -> Iterator[Block]:
             "Each game's mean rating in each group. Some games differ by chance alone, so those "
             "below are examples to read, not findings."
         ),
-        lambda: games_figure(results),
+        lambda: figures.means.games_figure(results),
     )
     means = results.game_means
     gaps = means.max(axis=1) - means.min(axis=1)
@@ -65,7 +62,10 @@ def disputes(results: Results) -> Iterator[Block]:
                 "count": count
             }
             yield Picture(
-                f"position-{game}", caption, partial(diagram_figure, shown, move), "diagram"
+                f"position-{game}",
+                caption,
+                partial(figures.diagram.diagram_figure, shown, move),
+                "diagram",
             )
         if quotes := reasons_for(results, game):
             yield Quotes(f"reasons-{game}", quotes)
@@ -77,7 +77,7 @@ def timelines(results: Results) -> Iterator[Block]:
     yield Picture(
         "timelines",
         _("The moves that raters marked, or cited in their reasons, by the rating that they gave."),
-        lambda: timelines_figure(results),
+        lambda: figures.reasons.timelines_figure(results),
     )
     means = results.ratings.groupby("game")["score"].mean()
     rows: list[parts.Cells] = []

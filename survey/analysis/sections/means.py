@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from survey.analysis import wording
+from survey.analysis import figures, wording
 from survey.analysis.blocks import Block, Cell, Picture, Table, Text
 from survey.analysis.comparisons import SCORES, Mean
 from survey.analysis.errors import NotComputable
-from survey.analysis.figures.means import means_figure
 from survey.analysis.language import gettext as _
 from survey.analysis.results import Results
 from survey.analysis.sections import parts
@@ -20,7 +19,7 @@ def by_condition(results: Results) -> Iterator[Block]:
             "Figure 1. Mean rating by condition, and the share of each answer. The intervals "
             "allow for both the raters and the games being samples."
         ),
-        lambda: means_figure(results, [None]),
+        lambda: figures.means.means_figure(results, [None]),
     )
     means = results.comparer.means([None])
     rows = [[mean.condition, *_cells(mean)] for mean in means]
@@ -34,7 +33,7 @@ def by_group(results: Results) -> Iterator[Block]:
     yield Picture(
         "figure-2-groups",
         _("Figure 2. Mean rating by condition and group, and the share of each answer."),
-        lambda: means_figure(results, comparer.groups),
+        lambda: figures.means.means_figure(results, comparer.groups),
     )
     means = comparer.means(comparer.groups)
     rows = [[mean.condition, label(mean.group), *_cells(mean)] for mean in means]

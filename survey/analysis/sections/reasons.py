@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from survey.analysis import wording
+from survey.analysis import figures, wording
 from survey.analysis.blocks import Block, Cell, Picture, Table, Text
 from survey.analysis.errors import NotComputable
-from survey.analysis.figures.reasons import shares_figure
 from survey.analysis.language import gettext as _
 from survey.analysis.results import Results
 from survey.analysis.shares import Share, category_shares
@@ -29,7 +28,7 @@ def shares(results: Results) -> Iterator[Block]:
             "Figure 3. Each category's share of a group's codes, with its 95% interval. "
             "A reason may have several codes."
         ),
-        lambda: shares_figure(results, by_group, labels),
+        lambda: figures.reasons.shares_figure(results, by_group, labels),
     )
 
     statuses = coded.groupby(["category", "status"]).size()

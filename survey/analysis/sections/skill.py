@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from survey.analysis import wording
+from survey.analysis import figures, wording
 from survey.analysis.agreement import rater_agreement
 from survey.analysis.anonymity import CLUB24, Band, strength_band
 from survey.analysis.auc import Auc, auc, auc_by_rater
 from survey.analysis.blocks import Block, Picture, Table, Text
 from survey.analysis.errors import NotComputable, attempt
-from survey.analysis.figures.inference import auc_figure, trend_figure
 from survey.analysis.language import gettext as _
 from survey.analysis.language import gettext_noop
 from survey.analysis.results import Results
@@ -41,7 +40,7 @@ def aucs(results: Results) -> Iterator[Block]:
             "The AUC is the chance that a human game is rated above an engine's game, with ties "
             "counting half. A general readiness to answer “human” does not raise it."
         ),
-        lambda: auc_figure(results, found),
+        lambda: figures.inference.auc_figure(results, found),
     )
     rows = [[engine, *(_area(found.get((engine, k))) for k in strata)] for engine in engines]
     of_groups = [_area(attempt(auc, ratings, engines, group)) for group in strata[1:]]
@@ -143,7 +142,7 @@ def _strength_picture(results: Results, scale: str, ratings: pd.DataFrame) -> Pi
     return Picture(
         f"strength-{scale}",
         _("Each rater's mean ratings against their own strength, with least-squares lines."),
-        lambda: trend_figure(points, _(SCALES[scale]), ticks),
+        lambda: figures.inference.trend_figure(points, _(SCALES[scale]), ticks),
     )
 
 

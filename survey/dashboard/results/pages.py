@@ -7,8 +7,9 @@ from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
+from survey.analysis import figures
 from survey.analysis.blocks import Picture
-from survey.analysis.figures import style
+from survey.analysis.figures import FORMATS
 from survey.analysis.results import Results
 from survey.analysis.sections import SECTIONS
 from survey.dashboard.access import owner_view, researcher_of
@@ -48,11 +49,11 @@ def figure(request: HttpRequest, study: Study, section: str, name: str) -> HttpR
     results = Results(StudyDataset(study))
     blocks = (block for each in SECTIONS if each.key == section for block in each.blocks(results))
     picture = next((b for b in blocks if isinstance(b, Picture) and b.key == key), None)
-    if picture is None or kind not in style.FORMATS:
+    if picture is None or kind not in FORMATS:
         raise Http404
-    content = style.render(picture.draw, kind, results.data.notices)
+    content = figures.style.render(picture.draw, kind, results.data.notices)
     disposition = content_disposition_header(False, download_name(study, name))
-    return HttpResponse(content, style.FORMATS[kind], headers={"Content-Disposition": disposition})
+    return HttpResponse(content, FORMATS[kind], headers={"Content-Disposition": disposition})
 
 
 @owner_view

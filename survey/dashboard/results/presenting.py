@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from survey.analysis.blocks import Block, Cell, Picture, Quotes, Table
-from survey.analysis.figures.style import FORMATS
+from survey.analysis.figures import FORMATS
 from survey.analysis.sections import PAGES
 from survey.models import Study
 

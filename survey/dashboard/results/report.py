@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 from survey.analysis.blocks import Block, Picture, Quotes, Table
-from survey.analysis.figures.style import FORMATS, render
+from survey.analysis.figures import FORMATS, style
 from survey.analysis.results import Results
 from survey.analysis.sections import SECTIONS, figure_files
 from survey.dashboard.results.presenting import Shown, with_rows
@@ -45,7 +45,7 @@ def report_figures(study: Study) -> Iterator[tuple[str, list[bytes]]]:
 
 def _printed(block: Block, results: Results) -> Shown:
     if isinstance(block, Picture):
-        svg = render(block.draw, "svg", results.data.notices)
+        svg = style.render(block.draw, "svg", results.data.notices)
         return Shown(block, source=f"data:{FORMATS['svg']};base64,{b64encode(svg).decode()}")
     if isinstance(block, Table | Quotes):
         return with_rows(block, Paginator(block.rows, MOST_ROWS).page(1))

@@ -9,8 +9,11 @@ from django.core.management.base import BaseCommand, CommandError
 from survey.analysis.comparisons import HUMAN
 from survey.analysis.ratings_file import read_ratings
 from survey.analysis.results import Results
+from survey.analysis.sections import figure_files
 from survey.analysis.summary import summarise
+from survey.analysis.terminal import as_text
 from survey.analysis.verdicts import DEFAULT_MARGIN
+from survey.table_writing import write_files
 
 
 class Command(BaseCommand):
@@ -48,13 +51,8 @@ class Command(BaseCommand):
             summary = json.dumps(summarise(results), indent=1, ensure_ascii=False, allow_nan=False)
             self.stdout.write(summary)
         else:
-            from survey.analysis.terminal import as_text
-
             self.stdout.write(as_text(results))
         if options["figures"]:
-            from survey.analysis.sections import figure_files
-            from survey.table_writing import write_files
-
             write_files(options["figures"], figure_files(results))
 
 

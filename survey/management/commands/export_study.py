@@ -37,6 +37,7 @@ class Command(BaseCommand):
         study, folder = find_study(options["study"]), options["out"]
         Export(study, options["public"]).write_folder(folder)
         if options["report"]:
+            # The tables need no pandas, which is slow to load.
             from survey.dashboard.results.report import report_figures, report_html
 
             with translation.override(options["report"]):
