@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from engine.files.errors import LimitError, NotARecordError, UnreadableFileError
-from engine.files.limits import MAX_GAME_CHARACTERS
+from engine.files.errors import LimitError, NoTextError, UnreadableFileError
+from engine.files.limits import MAX_LINE_BYTES
 
 # EUC-JP goes before cp932: its bytes often pass for cp932's narrow kana, and seldom the reverse.
 _JAPANESE_ENCODINGS = ("utf-8", "euc_jp", "cp932")
@@ -16,6 +16,7 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
+# ASCII, geometric shapes and symbols, and wide digits: common in text, and rare by accident.
 _TELLTALE = re.compile("[\\n -~▲△☗☖１-９]")
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
 
@@ -23,7 +24,7 @@ _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
 def decode_text(data: bytes, name: str = "") -> str:
     """A user's text file, without its BOM and with LF for every line ending.
 
-    Reads UTF-8, UTF-16, cp932, EUC-JP and Windows-1252. Anything else raises `RecordError`.
+    Reads UTF-8, UTF-16, cp932, EUC-JP and Windows-1252. Anything else raises `InputError`.
     """
     wide = _wide_encoding(data)
     text = _decoded(data, wide) if wide else _decoded_narrow(data)
@@ -34,13 +35,13 @@ def decode_text(data: bytes, name: str = "") -> str:
 
 
 def decode_lines(blocks: Iterator[bytes]) -> Iterator[str]:
-    """The lines of a stream. A damaged character becomes U+FFFD, so it costs one game at most."""
+    """The lines of a stream. A damaged character becomes U+FFFD, and costs only its line."""
     first = next(blocks, b"")
     blocks = chain([first], blocks)
     if wide := _wide_encoding(first):
         blocks = (text.encode() for text in codecs.iterdecode(blocks, wide, "replace"))
     elif len(_BINARY.findall(first[:1024].rstrip(b"\0").decode("latin-1"))) > 8:
-        raise NotARecordError("this is not a text file")
+        raise NoTextError("this is not a text file")
     return chain.from_iterable(map(_lines_of, _whole_lines(blocks)))
 
 
@@ -54,8 +55,8 @@ def _whole_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
         if end:
             yield rest[:end]
             rest = rest[end:]
-        if len(rest) > MAX_GAME_CHARACTERS:
-            raise LimitError(f"a line is longer than the limit of {MAX_GAME_CHARACTERS:,} bytes")
+        if len(rest) > MAX_LINE_BYTES:
+            raise LimitError(f"a line is longer than the limit of {MAX_LINE_BYTES:,} bytes")
     if rest:
         yield rest
 

@@ -1,15 +1,17 @@
-"""What can be wrong with a record."""
+"""What can be wrong with a file."""
+
+from typing import Self
 
 from engine.errors import EngineError
 
 
-class RecordError(EngineError):
-    """A file or a game that cannot be read.
+class InputError(EngineError):
+    """Input that cannot be read, and where.
 
     `reason` is one of a few fixed phrases, so that a batch can count its losses by it.
     """
 
-    reason = "malformed record"
+    reason = "malformed input"
 
     def __init__(self, cause: str, line: int | None = None, source: str = "") -> None:
         super().__init__(cause, line, source)
@@ -21,32 +23,20 @@ class RecordError(EngineError):
         place = ", ".join(filter(None, [self.source, f"line {self.line}" if self.line else ""]))
         return f"{place}: {self.cause}" if place else self.cause
 
-    def at(self, source: str, line: int | None = None) -> "RecordError":
+    def at(self, source: str, line: int | None = None) -> Self:
         """The same error with its place, and without the traceback that would hold the file."""
         return type(self)(self.cause, self.line or line, source)
 
 
-class NotARecordError(RecordError):
-    reason = "not a shogi record"
-
-
-class UnreadableFileError(RecordError):
+class UnreadableFileError(InputError):
     reason = "unreadable file"
 
 
-class BadPositionError(RecordError):
-    reason = "impossible position"
+class NoTextError(InputError):
+    reason = "no text"
 
 
-class IllegalMoveError(RecordError):
-    reason = "illegal move"
-
-
-class AmbiguousMoveError(RecordError):
-    reason = "ambiguous move"
-
-
-class LimitError(RecordError):
+class LimitError(InputError):
     reason = "beyond a limit"
 
 

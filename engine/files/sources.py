@@ -20,7 +20,7 @@ from typing import IO, Any
 
 from engine.files import limits
 from engine.files.decoding import decode_text
-from engine.files.errors import LimitError, NotARecordError, RecordError, UnreadableFileError
+from engine.files.errors import InputError, LimitError, NoTextError, UnreadableFileError
 
 _BLOCK_BYTES = 256 * 1024
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
@@ -48,7 +48,7 @@ class Source:
     blocks: Iterator[bytes]
 
 
-def sources_at(path: Path) -> Iterator[Source | RecordError]:
+def sources_at(path: Path) -> Iterator[Source | InputError]:
     """The files at or under a path, in order of name. One that cannot be opened is an error."""
     try:
         if not path.is_dir():
@@ -67,7 +67,7 @@ def sources_at(path: Path) -> Iterator[Source | RecordError]:
             yield from sources_at(entry)
 
 
-def sources_in(stream: IO[bytes], name: str) -> Iterator[Source | RecordError]:
+def sources_in(stream: IO[bytes], name: str) -> Iterator[Source | InputError]:
     return _Unpacker().open(lambda: stream, name, depth=0)
 
 
@@ -80,14 +80,14 @@ class _Unpacker:
 
     def open(
         self, opener: Callable[[], IO[bytes]], name: str, depth: int
-    ) -> Iterator[Source | RecordError]:
+    ) -> Iterator[Source | InputError]:
         try:
             with _reporting_damage():
                 yield from self._contents(opener(), name, depth)
-        except RecordError as error:
+        except InputError as error:
             yield error.at(name)
 
-    def _contents(self, stream: IO[bytes], name: str, depth: int) -> Iterator[Source | RecordError]:
+    def _contents(self, stream: IO[bytes], name: str, depth: int) -> Iterator[Source | InputError]:
         if depth > limits.MAX_ARCHIVE_DEPTH:
             raise LimitError(f"archives are nested more than {limits.MAX_ARCHIVE_DEPTH} deep")
         head = stream.read(tarfile.BLOCKSIZE)
@@ -106,14 +106,14 @@ class _Unpacker:
 
     def _zip_members(
         self, stream: IO[bytes], name: str, depth: int
-    ) -> Iterator[Source | RecordError]:
+    ) -> Iterator[Source | InputError]:
         with zipfile.ZipFile(stream) as archive:
             entries = archive.infolist()
             # The index gives the sizes, so a bomb is refused before any of it is unpacked.
             self._count(members=len(entries))
             _check_size(self.unpacked + sum(entry.file_size for entry in entries))
             if all(entry.filename.endswith("/") for entry in entries):
-                raise NotARecordError("the archive holds no files")
+                raise NoTextError("the archive holds no files")
             for entry in entries:
                 member = _zip_name(entry)
                 if member.endswith("/") or _is_clutter(member):
@@ -127,7 +127,7 @@ class _Unpacker:
 
     def _tar_members(
         self, stream: IO[bytes], name: str, depth: int
-    ) -> Iterator[Source | RecordError]:
+    ) -> Iterator[Source | InputError]:
         with tarfile.open(fileobj=stream, mode="r|", encoding="utf-8") as archive:
             while not self._exhausted() and (entry := archive.next()):
                 archive.members.clear()  # type: ignore[attr-defined]  # or it keeps every entry
@@ -222,7 +222,7 @@ def _zip_name(entry: zipfile.ZipInfo) -> str:
 def _legible(name: bytes) -> str:
     try:
         text = decode_text(name)
-    except RecordError:
+    except InputError:
         text = name.decode(errors="replace")
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", text)
 

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from engine.files.errors import NotARecordError, quoted
+from engine.files.errors import quoted
+from engine.records.errors import NotARecordError
 from engine.records.formats import csa, json_games, kif, kif_split, usi
 from engine.records.transcript import Passage, Transcript, check_length
 

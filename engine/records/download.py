@@ -19,10 +19,10 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import EngineError
-from engine.files.errors import RecordError, quoted
-from engine.files.limits import MAX_GAME_CHARACTERS
+from engine.files.errors import InputError, quoted
 from engine.records.formats.json_values import checked, optional
 from engine.records.formats.lishogi import start_sfen
+from engine.records.limits import MAX_GAME_CHARACTERS
 from engine.rules.record import START_SFEN
 
 LISHOGI = "https://lishogi.org"
@@ -170,7 +170,7 @@ class Downloader:
         self._all_ids.add(game["id"])
         try:
             reason = reason_to_leave_out(game)
-        except RecordError as error:
+        except InputError as error:
             reason = error.reason
         if reason:
             tally.left_out[reason] += 1
@@ -222,7 +222,7 @@ def _parsed(line: bytes) -> Game | None:
         game = json.loads(line)
         checked(checked(game, dict, "game").get("id"), str, "id")
         checked(game.get("createdAt"), int, "createdAt")
-    except (ValueError, RecursionError, RecordError):
+    except (ValueError, RecursionError, InputError):
         return None
     return game
 

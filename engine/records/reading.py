@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import IO
 
 from engine.files.decoding import decode_lines
-from engine.files.errors import LimitError, NotARecordError, RecordError
-from engine.files.limits import MAX_BAD_GAMES_IN_A_ROW
+from engine.files.errors import InputError, LimitError
 from engine.files.sources import Source, sources_at, sources_in
 from engine.records.detection import detect
+from engine.records.errors import NotARecordError, RecordError
+from engine.records.limits import MAX_BAD_GAMES_IN_A_ROW
 from engine.records.replay import Shortcut, replay
 from engine.records.transcript import Transcript
 from engine.rules.record import Record
@@ -53,19 +54,19 @@ def read_bytes(data: bytes, name: str, on_skip: OnSkip | None = None) -> Iterato
 
 
 def _records(
-    sources: Iterable[Source | RecordError], on_skip: OnSkip | None, shortcut: Shortcut | None
+    sources: Iterable[Source | InputError], on_skip: OnSkip | None, shortcut: Shortcut | None
 ) -> Iterator[Record]:
     for source in sources:
         for result in _games(source, shortcut) if isinstance(source, Source) else [source]:
             if isinstance(result, Record):
                 yield result
             elif on_skip is not None:
-                on_skip(result)
+                on_skip(RecordError.of(result))
             else:
-                raise result
+                raise RecordError.of(result)
 
 
-def _games(source: Source, shortcut: Shortcut | None) -> Iterator[Record | RecordError]:
+def _games(source: Source, shortcut: Shortcut | None) -> Iterator[Record | InputError]:
     try:
         file_format, lines = detect(decode_lines(source.blocks))
         count = last_good = 0
@@ -74,14 +75,14 @@ def _games(source: Source, shortcut: Shortcut | None) -> Iterator[Record | Recor
             try:
                 yield replay(file_format.parse(passage), place, shortcut)
                 last_good = count
-            except RecordError as error:
+            except InputError as error:
                 yield error.at(source.name, passage.first_line)
             if count - last_good >= MAX_BAD_GAMES_IN_A_ROW:
                 cause = f"gave up after {MAX_BAD_GAMES_IN_A_ROW:,} bad games in a row"
                 raise LimitError(cause, passage.first_line)
         if not count:
             raise NotARecordError("the file holds no game")
-    except RecordError as error:
+    except InputError as error:
         yield error.at(source.name)
 
 

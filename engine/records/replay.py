@@ -3,17 +3,13 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from engine.files.errors import (
-    AmbiguousMoveError,
-    IllegalMoveError,
-    LimitError,
-    RecordError,
-    quoted,
-)
-from engine.files.limits import MAX_MOVES
+from engine.files.errors import InputError, LimitError, quoted
 from engine.records.endings import Verdict
+from engine.records.errors import AmbiguousMoveError
 from engine.records.headers import take_contestant, take_winner
+from engine.records.limits import MAX_MOVES
 from engine.records.transcript import HAND, Transcript, WrittenMove
+from engine.rules.errors import IllegalMoveError
 from engine.rules.notation import LONG_RANGE, flank, motion
 from engine.rules.pieces import DIGITS, ENGLISH_NAMES, HAND_KINDS, OPPONENT, SIDE_NAMES, piece_of
 from engine.rules.position import Fault, Position
@@ -73,7 +69,7 @@ def _play_through(transcript: Transcript) -> tuple[list[str], str | None]:
                 if _ends_game(transcript, index, fault):
                     return moves, move
                 raise IllegalMoveError(f"is illegal: {fault.value}")
-        except RecordError as error:
+        except InputError as error:
             cause = f"move {index + 1}, {quoted(written.text)}, {error.cause}"
             raise type(error)(cause, transcript.lines[index]) from None
         position.play(move)

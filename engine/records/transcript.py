@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from engine.files.errors import LimitError
-from engine.files.limits import MAX_GAME_CHARACTERS, MAX_GAME_LINES
 from engine.records.endings import Verdict
+from engine.records.limits import MAX_GAME_CHARACTERS, MAX_GAME_LINES
 from engine.rules.record import START_SFEN, Side
 
 HAND = "*"

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from engine.files.errors import IllegalMoveError, quoted
 from engine.rules.notation import japanese_move, western_move
-from engine.rules.position import USI_MOVE, Position
+from engine.rules.position import Position
 from engine.rules.record import START_SFEN, Record, Side
+from engine.rules.referee import check_move
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,15 +28,12 @@ class Exploration:
 
 
 def explore(moves: Iterable[str] = (), start_sfen: str = START_SFEN) -> Exploration:
-    """Play USI moves from anyone. Raises `RecordError` for a bad move or position."""
+    """Play USI moves from anyone. Raises `InputError` for a bad move or position."""
     position = Position.from_sfen(start_sfen)
     played: list[NotatedMove] = []
     previous = None
     for number, move in enumerate(moves, 1):
-        if not isinstance(move, str) or not USI_MOVE.fullmatch(move):
-            raise IllegalMoveError(f"move {number}, {quoted(move)}, is not a USI move")
-        if fault := position.fault(move):
-            raise IllegalMoveError(f"move {number}, {move}, is illegal: {fault.value}")
+        check_move(position, move, number)
         played.append(_notated(position, move, previous))
         position.play(move)
         previous = move

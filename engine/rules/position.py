@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 
-from engine.files.errors import BadPositionError, quoted
+from engine.files.errors import quoted
+from engine.rules.errors import BadPositionError
 from engine.rules.pieces import (
     COORDINATES,
     ENGLISH_NAMES,
@@ -29,7 +30,7 @@ from engine.rules.pieces import (
 from engine.rules.record import START_SFEN, Side
 
 USI_MOVE = re.compile(r"[1-9][a-i][1-9][a-i]\+?|[RBGSNLP]\*[1-9][a-i]")
-_SFEN = re.compile(r"(\S+) ([bw]) (-|(?:(?:[1-9][0-9]?)?[RBGSNLPrbgsnlp])+)(?: [0-9]+)?")
+_SFEN = re.compile(r"(\S+) ([bw]) (-|(?:(?:[1-9][0-9]?)?[RBGSNLPrbgsnlp])+)(?: [0-9]{1,9})?")
 _SFEN_CELL = re.compile(r"\+?.")
 
 # Every line along which a square can be attacked, by either side.
@@ -105,7 +106,10 @@ class Position:
         self.hands.update({piece_of(side, kind): max(unused[kind], 0) for kind in HAND_KINDS})
 
     def validate(self) -> None:
-        """Refuse what no game or problem can start from. A king may be missing."""
+        """Refuse what no game or problem can start from.
+
+        Composed problems lack a king, double pawns and strand pieces, so those are allowed.
+        """
         for kind, spare in self.unused().items():
             if spare < 0:
                 raise BadPositionError(
@@ -150,13 +154,10 @@ class Position:
         return None
 
     def legal_moves(self) -> list[str]:
-        drops = [
-            f"{kind}*{square}"
-            for kind in HAND_KINDS
-            if self.hands[piece_of(self.turn, kind)]
-            for square in COORDINATES
-        ]
-        return [move for move in [*self._board_moves(), *drops] if not self.fault(move)]
+        return [move for move in self._candidates() if not self.fault(move)]
+
+    def has_legal_move(self) -> bool:
+        return not all(map(self.fault, self._candidates()))
 
     def play(self, move: str) -> None:
         """Make a move that is known to be legal."""
@@ -192,6 +193,15 @@ class Position:
                         return True
                     break
         return False
+
+    def _candidates(self) -> Iterator[str]:
+        yield from self._board_moves()
+        yield from (
+            f"{kind}*{square}"
+            for kind in HAND_KINDS
+            if self.hands[piece_of(self.turn, kind)]
+            for square in COORDINATES
+        )
 
     def _board_moves(self) -> Iterator[str]:
         for origin, piece in self.board.items():

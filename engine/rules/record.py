@@ -1,7 +1,9 @@
 """A game, whatever format it came from."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, cast
+
+from engine.rules.programs import looks_like_program
 
 START_SFEN = "lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL b - 1"
 
@@ -18,6 +20,12 @@ class Contestant:
     name: str = ""
     rating: int | None = None
     rank: str | None = None
+    # Left out, it is told from the name and the rating.
+    program: bool = cast(bool, None)
+
+    def __post_init__(self) -> None:
+        if self.program is None:
+            object.__setattr__(self, "program", looks_like_program(self.name, self.rating))
 
 
 @dataclass(frozen=True, slots=True)

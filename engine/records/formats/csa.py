@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 
-from engine.files.errors import BadPositionError, RecordError, quoted
+from engine.files.errors import InputError, quoted
 from engine.records.endings import CSA_VERDICTS, Verdict, closing_word, written_moves
+from engine.records.errors import RecordError
 from engine.records.handicaps import HANDICAP_OF_SFEN
 from engine.records.headers import format_contestant, headers_to_write
 from engine.records.memo import memoised
 from engine.records.transcript import HAND, Passage, Transcript, WrittenMove, check_length
+from engine.rules.errors import BadPositionError
 from engine.rules.notation import steps
 from engine.rules.pieces import (
     CSA_NAMES,
@@ -117,7 +119,7 @@ def _add_plain_moves(transcript: Transcript, text: str, line: int) -> bool:
     try:
         moves = list(map(_move, words[::2] if timed else words))
         times = list(map(_seconds, words[1::2])) if timed else [None] * len(moves)
-    except RecordError:
+    except InputError:
         return False
     lines_to_a_move, uneven = divmod(text.count("\n") + 1, len(moves))
     if uneven or len(times) != len(moves) or not lines_to_a_move:
@@ -161,7 +163,7 @@ class _Reader:
         for number, line in enumerate(text.split("\n"), first_line):
             try:
                 self._read_line(line, number)
-            except RecordError as error:
+            except InputError as error:
                 error.line = number
                 raise
 
@@ -221,7 +223,7 @@ class _Reader:
             raise RecordError("the record has neither a position nor a move")
         try:
             transcript.start_sfen = _start_sfen(tuple(self.setup) or ("PI",), self.turn)
-        except RecordError as error:
+        except InputError as error:
             error.line = self.setup_line
             raise
         return transcript

@@ -2,8 +2,10 @@
 
 import re
 
-from engine.files.errors import BadPositionError, NotARecordError, quoted
+from engine.files.errors import quoted
+from engine.records.errors import NotARecordError
 from engine.records.headers import SIDE_WORDS, kanji_number
+from engine.rules.errors import BadPositionError
 from engine.rules.pieces import (
     HAND_KINDS,
     KANJI_DIGITS,

@@ -4,8 +4,9 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from engine.files.errors import BadPositionError, RecordError
+from engine.files.errors import InputError
 from engine.records.endings import CSA_VERDICTS, closing_word, written_moves
+from engine.records.errors import RecordError
 from engine.records.formats.json_values import checked, chosen, optional, seconds, text
 from engine.records.handicaps import (
     COMMON_HANDICAPS,
@@ -15,6 +16,7 @@ from engine.records.handicaps import (
 )
 from engine.records.headers import KEY_OF_KIF, KIF_KEYS, format_contestant, headers_to_write
 from engine.records.transcript import HAND, Transcript, WrittenMove
+from engine.rules.errors import BadPositionError
 from engine.rules.notation import could_promote, relative_words, steps
 from engine.rules.pieces import (
     COORDINATES,
@@ -46,7 +48,7 @@ def parse(game: Json, line: int) -> Transcript:
     for index, entry in enumerate(checked(game.get("moves"), list, "moves")):
         try:
             _read_entry(checked(entry, dict, "moves"), transcript, line, is_first=index == 0)
-        except RecordError as error:
+        except InputError as error:
             raise RecordError(f"in moves[{index}], {error.cause}") from None
     # JKF made from KI2 has no `from` at all. A game cannot start with a drop, so that shows it.
     if transcript.start_sfen in HANDICAP_OF_SFEN and all(

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from engine.files.errors import LimitError, NotARecordError, RecordError
-from engine.files.limits import MAX_JSON_DEPTH
+from engine.files.errors import LimitError
+from engine.records.errors import NotARecordError, RecordError
 from engine.records.formats import jkf, lishogi, native
+from engine.records.limits import MAX_JSON_DEPTH
 from engine.records.transcript import Passage, Transcript, check_length
 
 SIGNATURE = re.compile(r"\{|\[\s*([][{]|$)")

@@ -2,7 +2,8 @@
 
 from typing import Any, TypeVar
 
-from engine.files.errors import RecordError, quoted
+from engine.files.errors import quoted
+from engine.records.errors import RecordError
 
 Value = TypeVar("Value")
 

@@ -5,7 +5,7 @@ They differ only in their move lines, and pasted text mixes the two, so one read
 
 import re
 
-from engine.files.errors import BadPositionError, NotARecordError, RecordError, quoted
+from engine.files.errors import InputError, quoted
 from engine.records.endings import (
     INTERRUPTED,
     KIF_VERDICTS,
@@ -14,6 +14,7 @@ from engine.records.endings import (
     WON_BY_FOUL,
     Verdict,
 )
+from engine.records.errors import NotARecordError, RecordError
 from engine.records.formats.diagram import HAND_KEY, Diagram
 from engine.records.formats.kif_lines import (
     HEADER,
@@ -30,6 +31,7 @@ from engine.records.formats.kif_lines import (
 from engine.records.handicaps import handicap_named
 from engine.records.headers import KEY_OF_KIF, SIDE_NAMES_AND_MARKS
 from engine.records.transcript import Passage, Transcript, WrittenMove
+from engine.rules.errors import BadPositionError
 from engine.rules.pieces import OPPONENT
 from engine.rules.record import START_SFEN, Side
 
@@ -76,7 +78,7 @@ def parse(passage: Passage) -> Transcript:
         reader.line = number
         try:
             reader.read(kind, text, line)
-        except RecordError as error:
+        except InputError as error:
             error.line = number
             raise
     return reader.finish()
@@ -246,7 +248,7 @@ class _Reader:
             raise RecordError("the record has neither a position nor a move", self.line)
         try:
             transcript.start_sfen = self._start_sfen()
-        except RecordError as error:
+        except InputError as error:
             error.line = self.setup_line
             raise
         return transcript

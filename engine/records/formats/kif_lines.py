@@ -5,7 +5,8 @@ import unicodedata
 from enum import Enum, auto
 from functools import lru_cache
 
-from engine.files.errors import RecordError, quoted
+from engine.files.errors import quoted
+from engine.records.errors import RecordError
 from engine.records.transcript import HAND, WrittenMove
 from engine.rules.pieces import KANJI_DIGITS, KIND_OF_KANJI, SQUARE_AT, SQUARE_OF_DIGITS
 from engine.rules.record import Side

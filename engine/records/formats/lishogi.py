@@ -3,8 +3,9 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from engine.files.errors import NotARecordError, quoted
+from engine.files.errors import quoted
 from engine.records.endings import Verdict
+from engine.records.errors import NotARecordError
 from engine.records.formats import usi
 from engine.records.formats.json_values import checked, chosen, optional, text
 from engine.records.transcript import Transcript

@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict
 from typing import Any, get_args
 
-from engine.files.errors import RecordError
 from engine.records.endings import Verdict
+from engine.records.errors import RecordError
 from engine.records.formats import usi
 from engine.records.formats.json_values import checked, chosen, optional, seconds, text
 from engine.records.transcript import Transcript

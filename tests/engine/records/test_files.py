@@ -13,6 +13,7 @@ import pytest
 
 from engine.files import limits
 from engine.files.decoding import decode_lines, decode_text
+from engine.files.errors import InputError
 from engine.records import RecordError, read_records, read_stream
 from tests.engine.records.samples import CSA, KIF, MOVES, TEXTS, USI, game, read, refusal
 
@@ -84,7 +85,7 @@ def test_users_text_files(text, encoding):
 
 
 def test_text_in_no_known_encoding_is_refused():
-    with pytest.raises(RecordError, match=r"names\.csv: the text is not in UTF-8"):
+    with pytest.raises(InputError, match=r"names\.csv: the text is not in UTF-8"):
         decode_text(b"\x81\xff\x81\xff\x81", "names.csv")
 
 
@@ -174,7 +175,7 @@ def test_endless_input_is_refused_early(start, repeated):
     for _ in read_stream(stream, "endless", errors.append):
         pass
     assert errors[-1].reason in ("beyond a limit", "not a shogi record")
-    assert stream.given < 2 * limits.MAX_GAME_CHARACTERS
+    assert stream.given < 2 * limits.MAX_LINE_BYTES
 
 
 def test_a_game_may_not_be_endless():

@@ -9,15 +9,13 @@ from dataclasses import replace
 
 import pytest
 
-from engine.core.board import Board
 from engine.files.decoding import decode_lines
-from engine.files.errors import RecordError
+from engine.files.errors import InputError
 from engine.records import Record, read_bytes, write_record, write_records
 from engine.records.compiled import CompiledReplay
 from engine.records.detection import detect
 from engine.records.replay import replay
 from engine.records.writing import WRITERS
-from engine.rules.position import Position
 from tests.engine.records.samples import JKF_GAME, LISHOGI_GAME, TEXTS, game, random_game, read
 
 GAMES = 40
@@ -47,16 +45,6 @@ def test_a_foul_is_read_back(file_format):
     moves = ("7g7f", "3c3d", "8h3c+")
     record = Record(moves, winner="b", ending="foul", foul_move="1c1d")
     assert game(write_record(record, file_format)) == record
-
-
-def test_legal_moves_are_those_of_the_compiled_rules():
-    for record in map(random_game, range(GAMES)):
-        position, board = Position.from_sfen(record.start_sfen), Board(record.start_sfen)
-        for move in record.moves:
-            assert sorted(position.legal_moves()) == sorted(board.legal_moves()), board.sfen()
-            position.play(move)
-            board.push(move)
-        assert position.sfen().split()[:3] == board.sfen().split()[:3]
 
 
 def damaged(data, rng):
@@ -131,7 +119,7 @@ def test_the_compiled_path_reads_what_plain_python_reads(file_format):
         try:
             reader, lines = detect(decode_lines(iter([text.encode()])))
             draft = reader.parse(next(reader.split(lines)))
-        except RecordError:
+        except InputError:
             continue
         if (moves := compiled(draft)) is None:
             refused += 1

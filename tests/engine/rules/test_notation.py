@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from engine.records import Contestant, Record, RecordError, japanese_notation, western_notation
+from engine.records import Contestant, Record, japanese_notation, western_notation
+from engine.rules.errors import IllegalMoveError
 from engine.rules.explore import NotatedMove, explore, positions
 from engine.rules.notation import japanese_move, steps
 from engine.rules.pieces import SQUARE_OF_DIGITS
@@ -95,7 +96,7 @@ def test_exploring_gives_the_position_and_its_moves():
 
 @pytest.mark.parametrize("move", ["7g7e", "K*5e", "", None, "7g7f\n"])
 def test_exploring_refuses_a_bad_move(move):
-    with pytest.raises(RecordError, match="move 1"):
+    with pytest.raises(IllegalMoveError, match="move 1"):
         explore([move])
 
 

@@ -1,0 +1,105 @@
+"""A game in progress: which moves may be played, and when and how it is over."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+
+from engine.files.errors import quoted
+from engine.rules.errors import IllegalMoveError
+from engine.rules.pieces import HAND_KINDS, OPPONENT, owner, piece_of, ranks_ahead
+from engine.rules.position import USI_MOVE, Position
+from engine.rules.record import START_SFEN, Ending, Side
+
+# The limit of computer tournaments. A game that reaches it is drawn.
+MOST_PLIES = 320
+_POINTS_TO_DECLARE = {"b": 28, "w": 27}
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    winner: Side | None
+    ending: Ending
+
+
+class Referee:
+    """Moves are USI text from anyone. One that is refused changes nothing."""
+
+    def __init__(
+        self, moves: Iterable[str] = (), start_sfen: str = START_SFEN, most_plies: int = MOST_PLIES
+    ) -> None:
+        """`moves` need only be legal, since people play on past a repetition."""
+        self.position = Position.from_sfen(start_sfen)
+        self.moves: list[str] = []
+        self._most_plies = most_plies
+        # For the start and the position after each move.
+        self._keys: list[Hashable] = []
+        self._checks: list[bool] = []
+        self._remember()
+        for move in moves:
+            self._push(move)
+
+    @property
+    def turn(self) -> Side:
+        return self.position.turn
+
+    def legal_moves(self) -> list[str]:
+        return sorted(self.position.legal_moves())
+
+    def play(self, move: str) -> None:
+        if self.outcome():
+            raise IllegalMoveError("the game is over")
+        self._push(move)
+
+    def outcome(self) -> Outcome | None:
+        """How the rules have ended the game. Perpetual check is a foul."""
+        # A side with no legal move loses, in check or not.
+        if not self.position.has_legal_move():
+            return Outcome(OPPONENT[self.turn], "mate")
+        is_too_long = len(self.moves) >= self._most_plies
+        return self._repetition() or (Outcome(None, "impasse") if is_too_long else None)
+
+    def can_declare(self) -> bool:
+        """Whether the side to move may claim the game by the 27-point rule."""
+        side = self.turn
+        entered = [
+            piece[-1].upper()
+            for square, piece in self.position.board.items()
+            if owner(piece) == side and ranks_ahead(side, square) < 3
+        ]
+        if "K" not in entered or len(entered) <= 10 or self._checks[-1]:
+            return False
+        points = sum(
+            (entered.count(kind) + self.position.hands[piece_of(side, kind)])
+            * (5 if kind in "RB" else 1)
+            for kind in HAND_KINDS
+        )
+        return points >= _POINTS_TO_DECLARE[side]
+
+    def _push(self, move: str) -> None:
+        check_move(self.position, move, len(self.moves) + 1)
+        self.position.play(move)
+        self.moves.append(move)
+        self._remember()
+
+    def _remember(self) -> None:
+        position = self.position
+        held = frozenset((+position.hands).items())
+        self._keys.append((position.turn, frozenset(position.board.items()), held))
+        self._checks.append(position.in_check(position.turn))
+
+    def _repetition(self) -> Outcome | None:
+        """The fourth time draws, unless one side has checked with each move since the first."""
+        plies = [ply for ply, key in enumerate(self._keys) if key == self._keys[-1]]
+        if len(plies) < 4:
+            return None
+        cycle = self._checks[plies[-4] + 1 :]
+        mover_checked, opponent_checked = all(cycle[::2]), all(cycle[1::2])
+        if mover_checked == opponent_checked:
+            return Outcome(None, "repetition")
+        return Outcome(self.turn if opponent_checked else OPPONENT[self.turn], "foul")
+
+
+def check_move(position: Position, move: object, number: int) -> None:
+    if not isinstance(move, str) or not USI_MOVE.fullmatch(move):
+        raise IllegalMoveError(f"move {number}, {quoted(move)}, is not a USI move")
+    if fault := position.fault(move):
+        raise IllegalMoveError(f"move {number}, {move}, is illegal: {fault.value}")
