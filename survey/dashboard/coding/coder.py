@@ -27,7 +27,7 @@ class Workload:
         self.codebook = Codebook(coder.study)
         self.tallied = list(tallies(coder.study, self.codebook, only=coder))
         self.queue = blind_order(tally.text for tally in self.tallied)
-        self.chosen = {each.text: each.votes[0].chosen for each in self.judged if each.votes}
+        self.chosen = {each.text: each.votes[0].chosen for each in self.tallied if each.votes}
 
     def next_uncoded(self, after: Text | None = None) -> Text | None:
         start = self.queue.index(after) + 1 if after else 0

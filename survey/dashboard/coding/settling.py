@@ -57,8 +57,8 @@ class Review:
         self.codebook = Codebook(study)
         tallied = list(tallies(study, self.codebook))
         self.suggester = StudySuggester(self.codebook, tallied)
-        self.judgement_of = {tally.text: tally for tally in tallied}
-        self.texts = blind_order(self.judgement_of)
+        self.tally_of = {tally.text: tally for tally in tallied}
+        self.texts = blind_order(self.tally_of)
 
     def categories(self, tally: Tally) -> list[str]:
         """As they stand, with any that are in dispute."""
@@ -67,7 +67,7 @@ class Review:
         return tally.proposed if tally.state == "disputed" else list(tally.decided)
 
     def passes(self, text: Text) -> bool:
-        tally, wanted = self.judgement_of[text], self.filters
+        tally, wanted = self.tally_of[text], self.filters
         return (
             wanted.state in ("", tally.state)
             and wanted.kind in ("", text.kind)
@@ -79,7 +79,7 @@ class Review:
         return [in_language(self.codebook.categories[key].label) for key in keys]
 
     def row(self, text: Text) -> dict[str, Any]:
-        tally = self.judgement_of[text]
+        tally = self.tally_of[text]
         keys = self.categories(tally)
         contested = tally.contested if tally.state == "disputed" else []
         return {
@@ -129,7 +129,7 @@ def settle_text(request: HttpRequest, study: Study, handle: str) -> HttpResponse
         messages.success(request, _("Saved. That was the last text in the list."))
         return redirect(review.filters.address("coding_texts", study.slug))
 
-    tally = review.judgement_of[text]
+    tally = review.tally_of[text]
     ticked = None if tally.state == "suggested" else tally.decided
     context = {
         "study": study,
