@@ -35,6 +35,14 @@ def request(port, method, path, body=None, headers=None):
         connection.close()
 
 
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return result
+
+
 def await_reply(process, port, path):
     deadline = time.monotonic() + START_SECONDS
     while process.poll() is None and time.monotonic() < deadline:

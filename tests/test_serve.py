@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.serving import Site, request
+from tests.serving import Site, eventually, request
 
 KILLS = 10
 RATERS = 20
@@ -27,14 +27,6 @@ GAMES = 20
 def site(tmp_path):
     with Site(tmp_path) as site:
         yield site.start()
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return result
 
 
 def stored_ratings(site):

@@ -17,11 +17,11 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
+from engine.files.versions import FileFormat
 from survey.domain.errors import DomainError
 from survey.site import snapshots
 
-FORMAT = "shogi-turing backup"
-VERSION = 1
+FORMAT = FileFormat("shogi-turing backup", 1)
 MANIFEST, DATABASE, WEIGHTS = "manifest.json", "database", "weights"
 
 
@@ -32,8 +32,7 @@ def back_up(destination: Path | None = None, label: str = "backup") -> Path:
         raise DomainError(f"There is nothing to back up in {settings.HOME}.")
     path = _new_path(destination, label)
     manifest = {
-        "format": FORMAT,
-        "version": VERSION,
+        **FORMAT.stamp,
         "created": timezone.now().isoformat(timespec="seconds"),
         "database": connection.vendor,
         "migrations": applied,
@@ -124,10 +123,13 @@ def _unpack(path: Path, folder: Path) -> None:
 
 
 def _check_manifest(path: Path, manifest: dict) -> None:
-    if manifest["format"] != FORMAT:
+    if manifest["format"] != FORMAT.name:
         raise ValueError(manifest["format"])
-    known = MigrationLoader(None).disk_migrations
-    if manifest["version"] > VERSION or any(tuple(m) not in known for m in manifest["migrations"]):
+    FORMAT.check(manifest["version"], str(path))
+    loader = MigrationLoader(None)
+    # An older release had an app that this one lacks; a newer one has migrations that it lacks.
+    needed = {(app, name) for app, name in manifest["migrations"] if app in loader.migrated_apps}
+    if not needed <= loader.disk_migrations.keys():
         raise DomainError(f"{path} was made by a newer shogi-turing. Upgrade, then restore it.")
     if manifest["database"] != connection.vendor:
         raise DomainError(

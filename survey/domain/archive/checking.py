@@ -41,10 +41,8 @@ SHAPES: dict[str, Callable[[Any], bool]] = {
 }
 
 
-def checked_row(table: Table, row: Any, rows_in: Callable[[type[models.Model]], int]) -> Row:
+def checked_row(table: Table, row: Row, rows_in: Callable[[type[models.Model]], int]) -> Row:
     """The row with Python's types. A field that an older archive lacks takes its default."""
-    if not isinstance(row, dict):
-        raise DomainError(_("A row must be a JSON object."))
     if unknown := row.keys() - table.fields.keys():
         raise DomainError(_("This version knows no field “%s”.") % min(unknown))
     checked = {}

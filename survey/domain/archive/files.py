@@ -13,18 +13,19 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from engine.files.versions import FileFormat, VersionError
 from survey.domain.archive.building import StudyBuilder
 from survey.domain.archive.checking import checked_row
 from survey.domain.archive.dumping import Row, dump_study
 from survey.domain.archive.schema import STUDY, TABLES, Table
+from survey.domain.archive.upgrading import stored_name, upgraded_row
 from survey.domain.errors import DomainError
 from survey.domain.study import log
 from survey.domain.study.freezing import design_hash
 from survey.domain.study.lifecycle import free_slug
 from survey.models import LogEntry, Study
 
-FORMAT = "shogi-turing-study"
-VERSION = 1
+FORMAT = FileFormat("shogi-turing-study", 2)
 MANIFEST = "manifest.json"
 MOST_UNPACKED_BYTES = 2**30
 LONGEST_LINE = 2**25
@@ -44,8 +45,7 @@ def export_archive(study: Study, out: IO[bytes], responses: bool, user: log.Acto
                     member.write(line.encode() + b"\n")
                     counts[table.name] += 1
         manifest = {
-            "format": FORMAT,
-            "version": VERSION,
+            **FORMAT.stamp,
             "slug": study.slug,
             "exported_at": timezone.now().isoformat(timespec="seconds"),
             "responses": responses,
@@ -66,7 +66,7 @@ def import_archive(file: IO[bytes], name: str, owner: User) -> Study:
     except _ZIP_ERRORS as error:
         cause = _("This is not a zip file, or it is damaged (%s).") % error
         raise DomainError(f"{name}: {cause}") from error
-    except DomainError as error:
+    except (DomainError, VersionError) as error:
         raise DomainError(f"{name}: {error}") from error
     log.record(study, owner, LogEntry.Action.IMPORTED, name)
     return study
@@ -79,8 +79,10 @@ def _import(archive: zipfile.ZipFile, owner: User) -> Study:
     manifest = _manifest(folder / MANIFEST)
     with StudyBuilder() as builder:
         for table in TABLES:
-            if table.name in manifest["rows"]:
-                _import_table(builder, table, folder, manifest["rows"][table.name])
+            name = stored_name(table.name, manifest["version"])
+            if name in manifest["rows"]:
+                path = folder / f"{name}.jsonl"
+                _import_table(builder, table, path, manifest["rows"][name], manifest["version"])
         study = builder.study
         if study.frozen_design and design_hash(study.frozen_design) != study.design_hash:
             raise DomainError(_("The frozen design does not match its hash."))
@@ -100,27 +102,24 @@ def _manifest(path: zipfile.Path) -> dict[str, Any]:
         manifest = _parse(path.read_bytes())
     except DomainError as error:
         raise DomainError(f"{MANIFEST}: {error}") from None
-    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+    if manifest.get("format") != FORMAT.name:
         raise DomainError(_("This is not a study archive: its manifest is of another kind."))
-    if manifest.get("version") != VERSION:
-        raise DomainError(
-            _("The archive is of version %(found)s, and this installation reads %(known)d.")
-            % {"found": manifest.get("version"), "known": VERSION}
-        )
+    version = FORMAT.check(manifest.get("version"))
     rows = manifest.get("rows")
     if not isinstance(rows, dict) or rows.get(STUDY.name) != 1:
         raise DomainError(_("The manifest must list exactly one study."))
-    if unknown := rows.keys() - {table.name for table in TABLES}:
+    if unknown := rows.keys() - {stored_name(table.name, version) for table in TABLES}:
         raise DomainError(_("This version knows no table “%s”.") % min(unknown))
     return manifest
 
 
-def _import_table(builder: StudyBuilder, table: Table, folder: zipfile.Path, count: int) -> None:
-    path = folder / f"{table.name}.jsonl"
+def _import_table(
+    builder: StudyBuilder, table: Table, path: zipfile.Path, count: int, version: int
+) -> None:
     if not path.is_file():
         raise DomainError(_("%s is missing.") % path.name)
     try:
-        builder.add(table, _rows(path, table, builder))
+        builder.add(table, _rows(path, table, builder, version))
     except (IntegrityError, DataError, UnicodeError) as error:
         raise DomainError(
             _("%(file)s holds rows that cannot be stored (%(cause)s).")
@@ -133,23 +132,28 @@ def _import_table(builder: StudyBuilder, table: Table, folder: zipfile.Path, cou
         )
 
 
-def _rows(path: zipfile.Path, table: Table, builder: StudyBuilder) -> Iterator[Row]:
+def _rows(path: zipfile.Path, table: Table, builder: StudyBuilder, version: int) -> Iterator[Row]:
     with path.open("rb") as member:
         for number, line in enumerate(iter(lambda: member.readline(LONGEST_LINE), b""), 1):
             if not line.strip():
                 continue
             try:
-                yield checked_row(table, _parse(line), builder.count)
+                yield checked_row(
+                    table, upgraded_row(table.name, _parse(line), version), builder.count
+                )
             except DomainError as error:
                 place = {"file": path.name, "line": number, "cause": error}
                 raise DomainError(_("%(file)s, line %(line)d: %(cause)s") % place) from None
 
 
-def _parse(data: bytes) -> Any:
+def _parse(data: bytes) -> Row:
     try:
-        return json.loads(data)
+        parsed = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise DomainError(_("This is not JSON (%s).") % error) from None
+    if not isinstance(parsed, dict):
+        raise DomainError(_("A row must be a JSON object."))
+    return parsed
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from survey.domain.errors import DomainError
 from survey.domain.study import log
+from survey.domain.study.lock import lock_study
 from survey.domain.trials.text import storable
 from survey.models import Coder, LogEntry, Study
 from survey.models.study import new_token
@@ -21,7 +22,7 @@ def add_coder(study: Study, name: str, user: log.Actor) -> Coder:
             _("A coder's name may have at most %(limit)s characters.") % {"limit": LONGEST_NAME}
         )
     # The lock keeps two owners from taking the same number.
-    Study.objects.select_for_update().get(pk=study.pk)
+    lock_study(study)
     last = study.coders.aggregate(last=Max("number"))["last"] or 0
     coder = Coder.objects.create(study=study, number=last + 1, name=name)
     log.record(study, user, LogEntry.Action.CODER_ADDED, coder.label)

@@ -78,13 +78,13 @@ def make_site():
     from django.contrib.auth.models import User
     from django.core.files.base import ContentFile
     from django.core.management import call_command
+    from survey.domain.participation import drafts, steps, withdrawal
 
     from survey.domain import demo, quality, recruiting, studies
     from survey.domain.archive.files import export_archive
     from survey.domain.coding import coders, codes, texts
     from survey.domain.games import generating, importing, players
     from survey.domain.jobs.worker import run_waiting_jobs
-    from survey.domain.participation import drafts, steps, withdrawal
     from survey.site.backups import back_up
 
     call_command("migrate", verbosity=0)

@@ -164,9 +164,9 @@ def test_what_a_killed_import_left_is_deleted_a_day_later(study, researcher):
 FAULTS = [
     (
         "manifest.json",
-        '"version": 1',
         '"version": 2',
-        "of version 2, and this installation reads 1",
+        '"version": 3',
+        "version 3 of the shogi-turing-study format, but this release reads up to version 2",
     ),
     ("manifest.json", "shogi-turing-study", "other", "of another kind"),
     ("manifest.json", '"log"', '"diary"', "no table “diary”"),

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import connection
 
+from engine.files.versions import VersionError
 from survey.domain.errors import DomainError
 from survey.site import backups
 
@@ -60,7 +61,7 @@ def test_a_backup_never_overwrites(home):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"version": 2}, "newer shogi-turing"),
+        ({"version": 2}, "version 2 of the shogi-turing backup format.*upgrade shogi-turing"),
         ({"migrations": [["survey", "9999_future"]]}, "newer shogi-turing"),
         ({"database": "oracle"}, "but this site uses"),
         ({"format": "something else"}, "not a file that `backup` wrote"),
@@ -69,7 +70,7 @@ def test_a_backup_never_overwrites(home):
 def test_a_backup_that_does_not_fit_is_refused(fields, cause):
     path = backups.back_up()
     rewrite(path, "manifest.json", lambda data: json.dumps(json.loads(data) | fields))
-    with pytest.raises(DomainError, match=cause):
+    with pytest.raises((DomainError, VersionError), match=cause):
         backups.restore(path)
 
 

@@ -1,0 +1,99 @@
+"""A database, a backup and an archive from each release open whole."""
+
+import csv
+import gzip
+import io
+import json
+import sqlite3
+import zipfile
+from contextlib import closing
+
+from django.core.management import call_command
+
+from survey.domain.archive.files import import_archive
+from survey.domain.study.freezing import design_hash, is_as_frozen
+from tests.serving import Rater, Site, eventually, request
+
+RENAMED = {
+    "survey_assignment": "survey_trial",
+    "assignment_id": "trial_id",
+    "drag": "played_on",
+}
+
+
+def rows(database, query):
+    with closing(sqlite3.connect(database)) as connection:
+        connection.row_factory = sqlite3.Row
+        return [dict(row) for row in connection.execute(query)]
+
+
+def unpacked_database(release, path):
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(gzip.decompress((release / "db.sqlite3.gz").read_bytes()))
+    return path
+
+
+def assert_nothing_lost(released, database):
+    tables = "SELECT name FROM sqlite_master WHERE name LIKE 'survey_%' AND type = 'table'"
+    for table in [row["name"] for row in rows(released, tables)] + ["auth_user"]:
+        then = rows(released, f"SELECT * FROM {table} ORDER BY id")
+        now = rows(database, f"SELECT * FROM {RENAMED.get(table, table)} ORDER BY id")
+        for old, new in zip(then, now, strict=True):
+            assert {name: new[RENAMED.get(name, name)] for name in old} == old, table
+
+
+def assert_same_ratings(release, folder):
+    def read(path):
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file))
+
+    for old, new in zip(read(release / "ratings.csv"), read(folder / "ratings.csv"), strict=True):
+        assert {name: new[name] for name in old} == old
+
+
+def test_a_backup_is_restored(release, tmp_path):
+    site = Site(tmp_path)
+    restored = site.run("restore", release / "backup.zip")
+
+    assert restored.returncode == 0, restored.stderr
+    assert_nothing_lost(unpacked_database(release, tmp_path / "then"), site.home / "db.sqlite3")
+    (weights,) = (site.home / "weights").iterdir()
+    assert weights.read_bytes() == (release / "weights.npz").read_bytes()
+
+
+def test_a_data_folder_is_served_and_its_work_goes_on(release, facts, tmp_path):
+    with Site(tmp_path) as site:
+        database = unpacked_database(release, site.home / "db.sqlite3")
+        site.start()
+        exported = site.run("export_study", "demo", "--out", tmp_path / "tables", "--report")
+        assert exported.returncode == 0, exported.stderr
+        assert_same_ratings(release, tmp_path / "tables")
+        assert facts["design_hash"] in (tmp_path / "tables" / "report.html").read_text("utf-8")
+
+        halfway = Rater(site.port, facts["halfway"])
+        assert json.loads(halfway.call("GET", "progress"))["position"] == 11
+        assert "書きかけ" in halfway.call("GET", "draft").decode()
+        assert request(site.port, "GET", f"/p/{halfway.token}/")[0] == 200
+        halfway.rate(11, 4, "after the upgrade")
+
+        waiting = "SELECT state, error FROM survey_job WHERE state IN ('queued', 'running')"
+        eventually(lambda: not rows(database, waiting))
+        jobs = rows(database, "SELECT state, error, done FROM survey_job ORDER BY id")
+        assert [tuple(job.values()) for job in jobs] == [("done", "", 5), ("done", "", 2)]
+
+        check = "from survey.domain.study.freezing import *; print(is_as_frozen(Study.objects.get(pk=1)))"  # noqa: E501
+        assert site.run("shell", "--verbosity=0", "--command", check).stdout.strip() == "True"
+
+
+def test_an_archive_is_imported(release, facts, researcher, tmp_path):
+    with (release / "archive.zip").open("rb") as file:
+        study = import_archive(file, "archive.zip", researcher)
+
+    assert study.design_hash == design_hash(study.frozen_design) == facts["design_hash"]
+    assert is_as_frozen(study)
+    with zipfile.ZipFile(release / "archive.zip") as archive:
+        listed = json.loads(archive.read("manifest.json"))["rows"]
+    for name in ("games", "participants", "categories", "coders", "codings"):
+        assert getattr(study, name).count() == listed[name] > 0
+    call_command("export_study", study.slug, "--out", tmp_path, stderr=io.StringIO())
+    assert_same_ratings(release, tmp_path)
