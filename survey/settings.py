@@ -17,7 +17,6 @@ USI_ENGINES = environment.usi_engines()
 SECRET_KEY = environment.secret_key(HOME)
 DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
 
 ROOT_URLCONF = "survey.urls"
 INSTALLED_APPS = [
@@ -27,8 +26,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
-    "django_tasks",
-    "django_tasks_db",
     "drf_spectacular",
     "rest_framework",
 ]
