@@ -16,10 +16,10 @@ def respond(
     first, last = (study.questions.filter(stage=stage).first().key for stage in ("pre", "post"))
     steps.submit_answers(participant, "pre", {first: reason}, steps.Strength("club24", 2100))
     for position, score in enumerate(scores, 1):
-        judgement = steps.Submission(
+        submission = steps.Submission(
             score, reason, remembered=position == 2, marked_moves=[position]
         )
-        steps.submit_rating(participant, position, judgement, Activity("visit", seconds, furthest))
+        steps.submit_rating(participant, position, submission, Activity("visit", seconds, furthest))
         participant.refresh_from_db()
     if participant.step == "post":
         steps.submit_answers(participant, "post", {last: reason})

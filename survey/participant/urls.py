@@ -7,15 +7,15 @@ from survey.participant.api import legal_moves, views
 app_name = "participant"
 
 api = [
-    path("progress", views.Progress.as_view()),
-    path("consent", views.Consent.as_view()),
-    re_path(r"^questionnaires/(?P<stage>pre|post)$", views.Questionnaire.as_view()),
-    path("practice", views.Practice.as_view()),
-    path("games/<int:position>", views.OwnGame.as_view()),
-    path("games/<int:position>/rating", views.Rating.as_view()),
-    path("games/<int:position>/activity", views.Activity.as_view()),
-    path("draft", views.Draft.as_view()),
-    path("withdrawal", views.Withdrawal.as_view()),
+    path("progress", views.ProgressView.as_view()),
+    path("consent", views.ConsentView.as_view()),
+    re_path(r"^questionnaires/(?P<stage>pre|post)$", views.QuestionnaireView.as_view()),
+    path("practice", views.PracticeView.as_view()),
+    path("games/<int:position>", views.GameView.as_view()),
+    path("games/<int:position>/rating", views.RatingView.as_view()),
+    path("games/<int:position>/activity", views.ActivityView.as_view()),
+    path("draft", views.DraftView.as_view()),
+    path("withdrawal", views.WithdrawalView.as_view()),
     path("legal-moves", legal_moves.LegalMoves.as_view()),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
 ]

@@ -7,6 +7,9 @@ from survey.models import Answer, Participant
 from tests.factories import make_study
 from tests.participants import link, ratings_of, reach
 
+# Shortens the pauses between retries.
+HURRY = "{ const later = setTimeout; setTimeout = (action, ms) => later(action, ms / 20); }"
+
 
 @pytest.fixture
 def participant(study):
@@ -152,7 +155,7 @@ def test_the_network_drops_during_a_submit(page, participant):
         lambda route: route.fulfill(status=200, body="<h1>Log in to the hotel's network</h1>"),
         lose_the_reply,
     ]
-    page.clock.install()
+    page.add_init_script(HURRY)
     open_page(page, participant)
     page.context.set_offline(True)
     write(page, "on the train", wait=False)
@@ -207,8 +210,9 @@ def test_emoji_rare_kanji_line_breaks_nul_and_too_much_text(page, participant):
 
 
 def test_time_counts_once_and_only_while_the_game_is_in_use(page, participant):
+    # The clock runs between these two calls, and cannot be paused at a moment that has passed.
     page.clock.install(time=0)
-    page.clock.pause_at(1)
+    page.clock.pause_at(3600)
     open_page(page, participant)
     page.locator('.moves [data-move="40"]').click()
     page.clock.fast_forward(30_000)

@@ -16,7 +16,7 @@ from survey.models import Participant
 MAX_DRAFT = 200_000
 
 
-class Draft(TypedDict):
+class DraftAnswer(TypedDict):
     page: str
     # The visit to the page that wrote it, and a number that grows with each change.
     visit: str
@@ -26,7 +26,7 @@ class Draft(TypedDict):
 
 
 class StaleDraftError(ConflictError):
-    def __init__(self, newer: Draft) -> None:
+    def __init__(self, newer: DraftAnswer) -> None:
         super().__init__(_("This answer was changed in another window or on another device."))
         self.newer = newer
 
@@ -38,7 +38,7 @@ def current_page(participant: Participant) -> str:
 
 
 @transaction.atomic
-def save_draft(participant: Participant, draft: Draft, based_on: int) -> None:
+def save_draft(participant: Participant, draft: DraftAnswer, based_on: int) -> None:
     """Keep the draft, unless it would overwrite one that its writer has not seen."""
     values = {
         storable(name): [storable(text) for text in texts]

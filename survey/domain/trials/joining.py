@@ -5,6 +5,7 @@ from django.utils.crypto import salted_hmac
 
 from survey.domain.errors import ConflictError
 from survey.domain.people.recruiting import add_participant
+from survey.domain.study.lock import lock_study
 from survey.domain.trials.access import study_refusal
 from survey.models import Participant, RaterGroup, Study
 from survey.models.study import new_token
@@ -18,8 +19,7 @@ def join(study: Study, group: RaterGroup, form_id: str, external_id: str = "") -
     twice makes one participant, but only until that one consents: after that, whoever sends it
     again is somebody else.
     """
-    state = Study.objects.select_for_update(no_key=True).only("state").get(pk=study.pk)
-    if reason := study_refusal(state):
+    if reason := study_refusal(lock_study(study)):
         raise ConflictError(reason)
     if external_id and (known := study.participants.filter(external_id=external_id).first()):
         return known

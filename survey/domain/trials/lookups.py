@@ -15,13 +15,11 @@ PARTICIPANT = """
     WHERE p.token = %s AND NOT p.revoked
 """
 AT_POSITION = """
-    FROM survey_trial a JOIN survey_game g ON g.id = a.game_id
-    WHERE a.participant_id = %s AND a.position = %s
+    FROM survey_trial t JOIN survey_game g ON g.id = t.game_id
+    WHERE t.participant_id = %s AND t.position = %s
 """
 GAME = "SELECT g.id, g.start_sfen, g.moves, g.notation, g.cut_at" + AT_POSITION
-ASSIGNMENT = (
-    "SELECT a.id, CASE WHEN g.cut_at < g.length THEN g.cut_at ELSE g.length END" + AT_POSITION
-)
+TRIAL = "SELECT t.id, CASE WHEN g.cut_at < g.length THEN g.cut_at ELSE g.length END" + AT_POSITION
 
 
 def participant(token: str) -> Participant | None:
@@ -39,5 +37,5 @@ def game(participant: Participant, position: int) -> Game | None:
 def trial(participant: Participant, position: int) -> tuple[int, int] | None:
     """Its id, and the number of moves that the participant is shown."""
     with connection.cursor() as cursor:
-        cursor.execute(ASSIGNMENT, [participant.pk, position])
+        cursor.execute(TRIAL, [participant.pk, position])
         return cursor.fetchone()

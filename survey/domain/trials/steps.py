@@ -11,6 +11,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from survey.domain.errors import ConflictError
+from survey.domain.study.lock import lock_study
 from survey.domain.trials import lookups
 from survey.domain.trials.access import check_admitted, lock
 from survey.domain.trials.activity import Activity, total_activity
@@ -51,7 +52,7 @@ def give_consent(
     version_read: str | None = None,
 ) -> None:
     # Subsets stay balanced only if they are dealt one at a time.
-    study = Study.objects.select_for_update(no_key=True).get(pk=participant.study_id)
+    study = lock_study(participant.study)
     lock(participant)
     participant.study = study
     if participant.step != Step.CONSENT:
@@ -125,12 +126,15 @@ def finish_practice(participant: Participant) -> None:
 
 
 def submit_rating(
-    participant: Participant, position: int, judgement: Submission, activity: Activity | None = None
+    participant: Participant,
+    position: int,
+    submission: Submission,
+    activity: Activity | None = None,
 ) -> None:
     """Store a rating, which is final. The hot path: one read, and two writes under the lock."""
     check_reached(participant, position)
     with blaming("reason"):
-        reason = clean_text(judgement.reason)
+        reason = clean_text(submission.reason)
     if participant.preview:
         _claim(participant, position)
         return
@@ -139,14 +143,14 @@ def submit_rating(
         # They withdrew while this request was on its way.
         raise OutOfTurnError
     trial, length = found
-    marks = sorted(set(judgement.marked_moves))
+    marks = sorted(set(submission.marked_moves))
     if marks and not 1 <= marks[0] <= marks[-1] <= length:
         cause = _("Moves are numbered from 1 to %(length)s.") % {"length": length}
         raise InvalidFieldsError({"marked_moves": cause})
     answer = {
-        "score": judgement.score,
+        "score": submission.score,
         "reason": reason,
-        "remembered": judgement.remembered,
+        "remembered": submission.remembered,
         "marked_moves": marks,
     }
     if position > participant.rated_count:

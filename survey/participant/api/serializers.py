@@ -56,13 +56,13 @@ class ConsentSerializer(Serializer):
 
 class ChoiceSerializer(Serializer):
     key = serializers.CharField()
-    label = Worded()  # type: ignore[trial]
+    label = Worded()  # type: ignore[assignment]
 
 
 class QuestionSerializer(Serializer):
     key = serializers.CharField()
     kind = serializers.ChoiceField(Question.Kind.values)
-    required = serializers.BooleanField()  # type: ignore[trial]
+    required = serializers.BooleanField()  # type: ignore[assignment]
     prompt = Worded()
     choices = ChoiceSerializer(many=True)
 

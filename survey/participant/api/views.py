@@ -40,14 +40,14 @@ def game_reply(participant: Participant, game: Game, position: int) -> Response:
     return Response(viewer_payload(game) | {"position": position, "judged_side": side})
 
 
-class Progress(ParticipantView):
+class ProgressView(ParticipantView):
     @extend_schema(responses=replies(shapes.ProgressSerializer))
     def get(self, request: Request) -> Response:
         """Where the participant has got to."""
         return progress(self.participant)
 
 
-class Consent(ParticipantView):
+class ConsentView(ParticipantView):
     @extend_schema(
         request=shapes.ConsentSerializer, responses=replies(shapes.ProgressSerializer, 400, 409)
     )
@@ -60,7 +60,7 @@ class Consent(ParticipantView):
         return progress(self.participant)
 
 
-class Questionnaire(ParticipantView):
+class QuestionnaireView(ParticipantView):
     @extend_schema(parameters=[STAGE], responses=replies(shapes.QuestionnaireSerializer, 409))
     def get(self, request: Request, stage: str) -> Response:
         """The questions, in the language that `Accept-Language` asks for."""
@@ -82,7 +82,7 @@ class Questionnaire(ParticipantView):
         return progress(self.participant)
 
 
-class Practice(ParticipantView):
+class PracticeView(ParticipantView):
     @extend_schema(responses=replies(shapes.GameSerializer, 404, 409))
     def get(self, request: Request) -> Response:
         """The practice game, if the study has one."""
@@ -100,28 +100,28 @@ class Practice(ParticipantView):
         return progress(self.participant)
 
 
-class OwnGame(ParticipantView):
+class GameView(ParticipantView):
     @extend_schema(responses=replies(shapes.GameSerializer, 404, 409))
     def get(self, request: Request, position: int) -> Response:
         """The game at this place in the participant's own order, once they have reached it."""
         return game_reply(self.participant, order.game_at(self.participant, position), position)
 
 
-class Rating(ParticipantView):
+class RatingView(ParticipantView):
     @extend_schema(
         request=shapes.RatingSerializer, responses=replies(shapes.ProgressSerializer, 400, 404, 409)
     )
     def put(self, request: Request, position: int) -> Response:
         """Submit a rating, which is final."""
         body = self.body(shapes.RatingSerializer)
-        judgement = steps.Submission(
+        submission = steps.Submission(
             body["score"], body["reason"], body["remembered"], body["marked_moves"]
         )
-        steps.submit_rating(self.participant, position, judgement, _activity(body))
+        steps.submit_rating(self.participant, position, submission, _activity(body))
         return progress(self.participant)
 
 
-class Activity(ParticipantView):
+class ActivityView(ParticipantView):
     @extend_schema(
         request=shapes.ActivitySerializer,
         responses=replies(shapes.ProgressSerializer, 400, 404, 409),
@@ -133,7 +133,7 @@ class Activity(ParticipantView):
         return progress(self.participant)
 
 
-class Draft(ParticipantView):
+class DraftView(ParticipantView):
     @extend_schema(responses=replies(shapes.DraftStateSerializer))
     def get(self, request: Request) -> Response:
         """The current page, and what has been typed on it."""
@@ -147,11 +147,11 @@ class Draft(ParticipantView):
         """Save a draft. If another visit has saved a newer one, the 409 carries it as `draft`."""
         body = self.body(shapes.NewDraftSerializer)
         based_on = body.pop("based_on")
-        drafts.save_draft(self.participant, cast(drafts.Draft, body), based_on)
+        drafts.save_draft(self.participant, cast(drafts.DraftAnswer, body), based_on)
         return progress(self.participant)
 
 
-class Withdrawal(ParticipantView):
+class WithdrawalView(ParticipantView):
     @extend_schema(request=None, responses=replies(shapes.ProgressSerializer))
     def put(self, request: Request) -> Response:
         """Withdraw, and erase every answer for good. Works after the study has closed too."""
