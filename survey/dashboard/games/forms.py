@@ -11,12 +11,11 @@ from survey.dashboard.games.fields import (
     MOST_MOVES,
     MOST_RATING,
     StudyForm,
-    refusals_shown_on,  # noqa: F401
     seed_field,
     validated,
     whole_number,
 )
-from survey.dashboard.games.player_forms import LikenessForm, PlayerForm  # noqa: F401
+from survey.dashboard.games.player_forms import PlayerForm
 from survey.domain.errors import DomainError
 from survey.domain.games.cutting import Cut
 from survey.domain.games.filters import ENDINGS, NONE, GameFilter

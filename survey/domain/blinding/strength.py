@@ -50,4 +50,4 @@ def _search(record: Record) -> tuple[list[int], int | None]:
     from engine.players.resignation import ending_of
 
     lost = ending_of(record)
-    return move_losses(record), lost.drag if lost else None
+    return move_losses(record), lost.played_on if lost else None

@@ -16,8 +16,6 @@ def note(locked: Study, step: str, **details: Any) -> None:
     at = timezone.now().isoformat(timespec="seconds")
     locked.provenance = [*locked.provenance, {"step": step, "at": at, **details}]
     locked.save(update_fields=["provenance"])
-    # A preview was dealt from the selection that this step changes.
-    locked.participants.filter(preview=True).delete()
 
 
 def describe(step: Step) -> str:

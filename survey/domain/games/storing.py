@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from engine.players.book import shipped_book
 from engine.records import japanese_notation, western_notation
+from engine.rules.programs import is_generated
 from engine.rules.record import Contestant, Ending, Record, Side
 from survey.domain.errors import DomainError
 from survey.domain.games import traits
@@ -50,7 +51,6 @@ def store_games(
 
 def build_game(record: Record, condition: Condition | None, role: str = Game.Role.POOL) -> Game:
     """An unsaved row, with all that pages will ask about the game worked out."""
-    sides = (record.black, record.white)
     game = Game(
         condition=condition,
         role=role,
@@ -75,9 +75,9 @@ def build_game(record: Record, condition: Condition | None, role: str = Game.Rol
         source=storable(record.source),
         provenance={storable(key): storable(text) for key, text in record.headers.items()},
         book_moves=shipped_book().plies_followed(record),
-        generated=traits.is_generated(record),
+        generated=is_generated(record.headers),
         mate_on_board=traits.ends_in_mate(record),
-        bot_suspected=any(traits.looks_like_bot(side.name, side.rating) for side in sides),
+        bot_suspected=record.black.program or record.white.program,
         entering_king=traits.has_entering_king(record.start_sfen, record.moves),
     )
     if game.generated and condition and condition.key == HUMAN:

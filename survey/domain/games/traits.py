@@ -1,22 +1,13 @@
 """What can be told about a game from its moves and names alone."""
 
 import hashlib
-import re
 import unicodedata
 from collections.abc import Sequence
 
+from engine.rules import programs
 from engine.rules.position import Position
 from engine.rules.record import Record
 
-# Hardly any person on the playing sites is rated this high, and their programs are.
-PROGRAM_RATING = 2800
-_PROGRAM_NAME = re.compile(
-    r"(?<![a-z])(bot|cpu|computer|engine|ai ?level|gps|apery|bonanza|elmo|gikou|suisho"
-    r"|ponanza|lesserkai)(?![a-z])"
-    r"|stockfish|yaneuraou|dlshogi|gpsfish|gpsshogi"
-    r"|やねうら王|水匠|技巧|激指|ぴよ将棋|コンピュータ"
-)
-_CAMEL_CASE_BOT = re.compile(r"[a-z](Bot|BOT)(?![a-z])")
 # What sites and programs write when they do not know who played.
 _NO_NAME = frozenset(
     ["", "?", "先手", "後手", "下手", "上手", "sente", "gote", "black", "white", "anonymous"]
@@ -35,15 +26,11 @@ def named_players(*names: str) -> frozenset[str]:
 
 
 def looks_like_bot(name: str, rating: int | None = None) -> bool:
-    name = unicodedata.normalize("NFKC", name)
-    if _PROGRAM_NAME.search(name.casefold()) or _CAMEL_CASE_BOT.search(name):
-        return True
-    return rating is not None and rating >= PROGRAM_RATING
+    return programs.looks_like_program(name, rating)
 
 
 def is_generated(record: Record) -> bool:
-    """Whether our own self-play made it, even if it has been through a file since."""
-    return {"PLAYER", "SEED", "GAME"} <= record.headers.keys()
+    return programs.is_generated(record.headers)
 
 
 def ends_in_mate(record: Record) -> bool:

@@ -56,7 +56,7 @@ def upload(study, data, name="games.csa", key="human"):
 
 
 def finish(job):
-    run_job.call(job.pk)
+    run_job(job.pk)
     job.refresh_from_db()
     return job
 

@@ -79,10 +79,10 @@ def test_entering_king(moves, entering):
 
 @pytest.mark.parametrize("name", ["bot", "ShogiBot", "gps_l", "YaneuraOu 7", "水匠5", "ＣＰＵ"])
 def test_names_of_programs(name):
-    assert traits.looks_like_bot(name)
+    assert Contestant(name).program
 
 
 @pytest.mark.parametrize("name", ["Abbott", "robotics_fan", "bottle", "羽生善治", ""])
 def test_names_of_people(name):
-    assert not traits.looks_like_bot(name, 1400)
-    assert traits.looks_like_bot(name, 3100)
+    assert not Contestant(name, 1400).program
+    assert Contestant(name, 3100).program
