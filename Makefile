@@ -21,8 +21,8 @@ lint: dev
 dev: $(VENV)/.dev
 
 browser: dev
-	@test -n "$$SHOGI_TURING_CHROMIUM" || command -v chromium || command -v chromium-browser \
-		|| command -v google-chrome \
+	@test -n "$$SHOGI_TURING_CHROMIUM" || command -v chromium-headless-shell || command -v chromium \
+		|| command -v chromium-browser || command -v google-chrome \
 		|| $(BIN)/playwright install chromium \
 		|| echo "Chromium could not be installed, so the browser tests will be skipped."
 
