@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
 
 from survey.dashboard.navigation import current_tab_url
 from survey.domain.errors import DomainError
@@ -48,6 +49,11 @@ def owner_view(view: View) -> View:
             return redirect_back(request, study)
 
     return researcher_view(with_study)
+
+
+def owner_action(view: View) -> View:
+    """An `owner_view` that only takes a form."""
+    return owner_view(require_POST(view))
 
 
 def redirect_back(request: HttpRequest, study: Study) -> HttpResponseRedirect:

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.db import transaction
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -21,15 +22,9 @@ from survey.models import Study
 
 @owner_view
 def conditions(request: HttpRequest, study: Study) -> HttpResponse:
-    initial = [
-        {
-            "old_key": each.key,
-            "key": each.key,
-            "planned_games": each.planned_games,
-            "rated": each.rated,
-        }
-        for each in conditions_with_counts(study)
-    ]
+    initial = list(
+        conditions_with_counts(study).values("key", "planned_games", "rated", old_key=F("key"))
+    )
     rows = design_forms.ConditionFormSet(initial=initial, **posted(request))
     form = design_forms.ProcedureForm(study, **posted(request))
     if rows.is_valid() and form.is_valid():
@@ -43,10 +38,7 @@ def conditions(request: HttpRequest, study: Study) -> HttpResponse:
 
 @owner_view
 def groups(request: HttpRequest, study: Study) -> HttpResponse:
-    initial = [
-        {"old_key": group["key"], **group}
-        for group in study.groups.values("key", "label", "planned_raters")
-    ]
+    initial = list(study.groups.values("key", "label", "planned_raters", old_key=F("key")))
     rows = design_forms.GroupFormSet(initial=initial, **posted(request))
     if rows.is_valid():
         try:

@@ -10,9 +10,8 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
-from django.views.decorators.http import require_POST
 
-from survey.dashboard.access import owner_view
+from survey.dashboard.access import owner_action, owner_view
 from survey.dashboard.studies.links import link_of, open_link_of
 from survey.dashboard.studies.submitting import posted, refusal_shown_on
 from survey.domain.people import recruiting, roster
@@ -94,10 +93,8 @@ def invite(request: HttpRequest, study: Study) -> HttpResponse:
     form = InviteForm(study, **posted(request, "invite"))
     if form.is_valid():
         with refusal_shown_on(form):
-            invitation = recruiting.Invitation(
-                form.cleaned_data["group"], form.cleaned_data["name"]
-            )
-            invitations = [invitation] * form.cleaned_data["count"]
+            typed = form.cleaned_data
+            invitations = [recruiting.Invitation(typed["group"], typed["name"])] * typed["count"]
             return _invited(request, study, recruiting.invite(study, invitations, request.user))
     roster_form = RosterForm(study, **posted(request, "roster"))
     if roster_form.is_valid():
@@ -122,8 +119,7 @@ def _invited(request: HttpRequest, study: Study, invited: list[Participant]) -> 
     return redirect("dashboard:participants", study.slug)
 
 
-@owner_view
-@require_POST
+@owner_action
 def links(request: HttpRequest, study: Study) -> FileResponse:
     """The working links as CSV, for a mail merge."""
     rows = [
@@ -142,10 +138,7 @@ def open_link(request: HttpRequest, study: Study) -> HttpResponse:
     form = OpenLinkForm(initial=initial, **posted(request))
     if form.is_valid():
         with refusal_shown_on(form):
-            enabled, url = (
-                form.cleaned_data["open_link_enabled"],
-                form.cleaned_data["completion_url"],
-            )
+            enabled, url = (form.cleaned_data[name] for name in initial)
             recruiting.set_open_link(study, enabled, url, request.user)
             messages.success(request, _("The settings were saved."))
             return redirect(request.path)
@@ -159,8 +152,7 @@ def open_link(request: HttpRequest, study: Study) -> HttpResponse:
     return render(request, "dashboard/studies/open_link.html", context)
 
 
-@owner_view
-@require_POST
+@owner_action
 def reissue(request: HttpRequest, study: Study) -> HttpResponse:
     recruiting.reissue_open_link(study, request.user)
     messages.success(request, _("Here is the new link. The old one no longer works."))

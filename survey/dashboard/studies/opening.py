@@ -6,9 +6,8 @@ from django.contrib import messages
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
-from survey.dashboard.access import owner_view
+from survey.dashboard.access import owner_action, owner_view
 from survey.domain.blinding import blinding_warnings
 from survey.domain.opening import admitting, readiness
 from survey.domain.people.progress import Status, progress_of
@@ -49,24 +48,21 @@ def _after_opening(request: HttpRequest, study: Study) -> HttpResponse:
     return render(request, "dashboard/studies/opened.html", context)
 
 
-@owner_view
-@require_POST
+@owner_action
 def open_study(request: HttpRequest, study: Study) -> HttpResponse:
     admitting.open_study(study, request.user, expected_hash=request.POST.get("hash", ""))
     messages.success(request, _("The study is open, and its design is frozen."))
     return redirect("dashboard:study", study.slug)
 
 
-@owner_view
-@require_POST
+@owner_action
 def close_study(request: HttpRequest, study: Study) -> HttpResponse:
     lifecycle.close_study(study, request.user)
     messages.success(request, _("The study is closed."))
     return redirect("dashboard:study", study.slug)
 
 
-@owner_view
-@require_POST
+@owner_action
 def reopen_study(request: HttpRequest, study: Study) -> HttpResponse:
     lifecycle.reopen_study(study, request.user)
     messages.success(request, _("The study is open again."))

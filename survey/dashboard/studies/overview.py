@@ -2,9 +2,8 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 
-from survey.dashboard.access import owner_view
+from survey.dashboard.access import owner_action, owner_view
 from survey.dashboard.paging import paginate
 from survey.dashboard.studies.links import open_link_of
 from survey.dashboard.studies.next_step import next_step
@@ -39,7 +38,6 @@ def log(request: HttpRequest, study: Study) -> HttpResponse:
     return render(request, "dashboard/studies/log.html", {"study": study, "page": page})
 
 
-@owner_view
-@require_POST
+@owner_action
 def preview(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect("participant:home", start_preview(study).token)

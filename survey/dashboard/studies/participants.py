@@ -9,9 +9,8 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
-from survey.dashboard.access import owner_view
+from survey.dashboard.access import owner_action, owner_view
 from survey.dashboard.paging import paginate
 from survey.dashboard.studies.links import link_of
 from survey.domain.people import recruiting
@@ -99,56 +98,49 @@ def detail(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     return render(request, "dashboard/studies/participant.html", context)
 
 
-@owner_view
-@require_POST
+@owner_action
 def revoke(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     recruiting.revoke(_find(study, number), request.user)
     messages.success(request, _("The link no longer works. The answers stay."))
     return redirect("dashboard:participant", study.slug, number)
 
 
-@owner_view
-@require_POST
+@owner_action
 def reissue(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     recruiting.reissue(_find(study, number), request.user)
     messages.success(request, _("Here is the new link. The old one no longer works."))
     return redirect("dashboard:participant", study.slug, number)
 
 
-@owner_view
-@require_POST
+@owner_action
 def uninvite(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     recruiting.uninvite(_find(study, number), request.user)
     messages.success(request, _("The link was deleted."))
     return redirect("dashboard:participants", study.slug)
 
 
-@owner_view
-@require_POST
+@owner_action
 def set_group(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     recruiting.set_group(_find(study, number), request.POST.get("group", ""), request.user)
     messages.success(request, _("The group was set."))
     return redirect("dashboard:participant", study.slug, number)
 
 
-@owner_view
-@require_POST
+@owner_action
 def exclude(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     quality.exclude(_find(study, number), clean_text(request.POST.get("reason", "")), request.user)
     messages.success(request, _("The participant is left out of the results."))
     return redirect("dashboard:participant", study.slug, number)
 
 
-@owner_view
-@require_POST
+@owner_action
 def include(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     quality.include(_find(study, number), request.user)
     messages.success(request, _("The participant counts in the results again."))
     return redirect("dashboard:participant", study.slug, number)
 
 
-@owner_view
-@require_POST
+@owner_action
 def erase(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     quality.erase(_find(study, number), request.user)
     messages.success(request, _("The participant's answers were erased."))

@@ -4,9 +4,8 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
-from survey.dashboard.access import owner_view
+from survey.dashboard.access import owner_action, owner_view
 from survey.dashboard.studies.design_forms import QuestionForm
 from survey.dashboard.studies.submitting import posted, refusal_shown_on
 from survey.domain.study import design
@@ -42,16 +41,14 @@ def edit(request: HttpRequest, study: Study, pk: int | None = None) -> HttpRespo
     return render(request, "dashboard/studies/design_question.html", context)
 
 
-@owner_view
-@require_POST
+@owner_action
 def move(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     question = get_object_or_404(study.questions, pk=pk)
     design.move_question(question, -1 if "up" in request.POST else 1, request.user)
     return redirect("dashboard:design_questions", study.slug)
 
 
-@owner_view
-@require_POST
+@owner_action
 def delete(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     design.delete_question(get_object_or_404(study.questions, pk=pk), request.user)
     messages.success(request, _("The question was deleted."))

@@ -9,9 +9,8 @@ from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
-from survey.dashboard.access import owner_view, researcher_of
+from survey.dashboard.access import owner_action, owner_view, researcher_of
 from survey.domain.archive.cloning import clone_study
 from survey.domain.archive.files import export_archive
 from survey.domain.errors import ConflictError, DomainError
@@ -43,8 +42,7 @@ def page(request: HttpRequest, study: Study) -> HttpResponse:
     return _page(request, study)
 
 
-@owner_view
-@require_POST
+@owner_action
 def rename(request: HttpRequest, study: Study) -> HttpResponse:
     form = NameForm(request.POST)
     if not form.is_valid():
@@ -54,8 +52,7 @@ def rename(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect("dashboard:settings", study.slug)
 
 
-@owner_view
-@require_POST
+@owner_action
 def add_owner(request: HttpRequest, study: Study) -> HttpResponse:
     form = OwnerForm(request.POST)
     if not form.is_valid():
@@ -68,8 +65,7 @@ def add_owner(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect("dashboard:settings", study.slug)
 
 
-@owner_view
-@require_POST
+@owner_action
 def remove_owner(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     owner = get_object_or_404(study.owners, pk=pk)
     owners.remove_owner(study, owner, request.user)
@@ -79,8 +75,7 @@ def remove_owner(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     return redirect("dashboard:settings", study.slug)
 
 
-@owner_view
-@require_POST
+@owner_action
 def clone(request: HttpRequest, study: Study) -> HttpResponse:
     form = CloneForm(request.POST)
     if not form.is_valid():
@@ -91,8 +86,7 @@ def clone(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect("dashboard:study", copy.slug)
 
 
-@owner_view
-@require_POST
+@owner_action
 def archive(request: HttpRequest, study: Study) -> FileResponse:
     responses = "responses" in request.POST
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
@@ -102,8 +96,7 @@ def archive(request: HttpRequest, study: Study) -> FileResponse:
     return FileResponse(file, as_attachment=True, filename=name)
 
 
-@owner_view
-@require_POST
+@owner_action
 def delete(request: HttpRequest, study: Study) -> HttpResponse:
     if study.is_open and not study.simulated:
         raise ConflictError(_("Close the study before you delete it."))
