@@ -3,9 +3,9 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
-from survey.dashboard.access import owner_view
+from survey.dashboard.access import owner_action, owner_view
 from survey.dashboard.games.browsing import note_change
 from survey.dashboard.games.forms import CutForm
 from survey.domain.blinding import check_blinding, matching, strength
@@ -34,23 +34,20 @@ def check(request: HttpRequest, study: Study) -> HttpResponse:
     return render(request, "dashboard/games/blinding.html", context)
 
 
-@owner_view
-@require_POST
+@owner_action
 def measure(request: HttpRequest, study: Study) -> HttpResponse:
     strength.start_measuring(study, spares="spares" in request.POST)
     return redirect("dashboard:blinding", study.slug)
 
 
-@owner_view
-@require_POST
+@owner_action
 def match(request: HttpRequest, study: Study) -> HttpResponse:
     keys = ", ".join(condition.key for condition in matching.match_to_humans(study))
     note_change(request, study, _("Drew matched games for: %s.") % keys)
     return redirect("dashboard:blinding", study.slug)
 
 
-@owner_view
-@require_POST
+@owner_action
 def cut(request: HttpRequest, study: Study) -> HttpResponse:
     step = cutting.cut_games(
         study, None if "restore" in request.POST else CutForm(request.POST).cut()

@@ -6,9 +6,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
-from survey.dashboard.access import owner_view, redirect_back
+from survey.dashboard.access import owner_action, owner_view, redirect_back
 from survey.dashboard.games.fields import validated
 from survey.dashboard.games.forms import ChangeForm, FilterForm, SampleForm
 from survey.dashboard.paging import paginate
@@ -75,8 +75,7 @@ def game_page(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     return render(request, "dashboard/games/game.html", context)
 
 
-@owner_view
-@require_POST
+@owner_action
 def change_games(request: HttpRequest, study: Study) -> HttpResponse:
     data = validated(ChangeForm(study, request.POST))
     if data["everything"]:
@@ -98,8 +97,7 @@ def change_games(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect_back(request, study)
 
 
-@owner_view
-@require_POST
+@owner_action
 def draw_sample(request: HttpRequest, study: Study) -> HttpResponse:
     data = validated(SampleForm(study, request.POST))
     games = selection.draw_sample(criteria=FilterForm(study, request.GET).criteria(), **data)

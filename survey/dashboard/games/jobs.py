@@ -2,9 +2,9 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
-from survey.dashboard.access import owner_view, redirect_back
+from survey.dashboard.access import owner_action, owner_view, redirect_back
 from survey.dashboard.games.browsing import for_table
 from survey.dashboard.paging import paginate
 from survey.domain.games import selection
@@ -45,15 +45,13 @@ def progress(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
     return render(request, "dashboard/games/_progress.html", context)
 
 
-@owner_view
-@require_POST
+@owner_action
 def cancel(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
     queue.cancel(get_object_or_404(study.jobs, pk=job_id))
     return redirect_back(request, study)
 
 
-@owner_view
-@require_POST
+@owner_action
 def resume(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
     queue.resume(get_object_or_404(study.jobs, pk=job_id))
     return redirect("dashboard:job", study.slug, job_id)

@@ -60,7 +60,7 @@ def check_blinding(study: Study) -> Report:
     for measure in measures():
         _compare(report, measure)
     everything = [game for games in report.conditions.values() for game in games]
-    humans = [seen.game for seen in everything if _is_human(seen.game)]
+    humans = [seen.game for seen in everything if str(seen.game.condition) == HUMAN]
     report.findings += [
         *_near_duplicates(everything),
         *_frequent_players(humans),
@@ -164,7 +164,3 @@ def _unmeasured(games: Sequence[Clues]) -> Iterator[Finding]:
             _("Games still to be measured: %d.") % missing,
             (Remedy.MEASURE,),
         )
-
-
-def _is_human(game: Game) -> bool:
-    return game.condition is not None and game.condition.key == HUMAN

@@ -34,7 +34,7 @@ class Measure:
     warning: str
     differ: Callable[[Values, Values], bool]
     remedies: tuple[Remedy, ...]
-    is_share: bool = False
+    is_share: bool = True
 
     def values(self, games: Sequence[Clues]) -> Values:
         return [value for game in games if (value := getattr(game, self.key)) is not None]
@@ -57,6 +57,7 @@ def measures() -> list[Measure]:
             _("The length of a game gives its condition away."),
             _amounts_differ(by=15),
             either,
+            is_share=False,
         ),
         Measure(
             "short",
@@ -64,7 +65,6 @@ def measures() -> list[Measure]:
             _("Very short games stand out, and one condition has more of them."),
             _shares_differ(by=0.1),
             (Remedy.MATCH, Remedy.REPLACE),
-            is_share=True,
         ),
         Measure(
             "mate",
@@ -72,7 +72,6 @@ def measures() -> list[Measure]:
             _("Whether a game is played out to mate gives its condition away."),
             _shares_differ(by=1 / 3),
             either,
-            is_share=True,
         ),
         Measure(
             "irregular_ending",
@@ -80,7 +79,6 @@ def measures() -> list[Measure]:
             _("Some games stop without resignation or mate, more often in one condition."),
             _shares_differ(by=0.1),
             (Remedy.REPLACE, Remedy.CUT),
-            is_share=True,
         ),
         Measure(
             "played_on",
@@ -88,6 +86,7 @@ def measures() -> list[Measure]:
             _("Lost games drag on for longer in one condition."),
             _amounts_differ(by=10),
             either,
+            is_share=False,
         ),
         Measure(
             "won",
@@ -95,7 +94,6 @@ def measures() -> list[Measure]:
             _("The judged side wins more often in one condition, and winners look stronger."),
             _shares_differ(by=1 / 3),
             either,
-            is_share=True,
         ),
         Measure(
             "repeated_opening",
@@ -103,7 +101,6 @@ def measures() -> list[Measure]:
             _("Openings repeat more in one condition, so raters can tell which games go together."),
             _shares_differ(by=1 / 3),
             (Remedy.MATCH, Remedy.REPLACE),
-            is_share=True,
         ),
         Measure(
             "handicap",
@@ -111,7 +108,6 @@ def measures() -> list[Measure]:
             _("The starting position gives the condition away."),
             _shares_differ(by=0.1),
             (Remedy.REPLACE,),
-            is_share=True,
         ),
         Measure(
             "entering_king",
@@ -119,7 +115,6 @@ def measures() -> list[Measure]:
             _("Kings enter the opponent's camp more often in one condition."),
             _shares_differ(by=1 / 3),
             either,
-            is_share=True,
         ),
         Measure(
             "loss",
@@ -127,6 +122,7 @@ def measures() -> list[Measure]:
             _("The conditions differ in strength, so raters may judge strength instead of style."),
             _amounts_differ(times=1.3),
             (Remedy.MATCH, Remedy.REPLACE),
+            is_share=False,
         ),
     ]
 

@@ -45,13 +45,8 @@ def read_uploads(run: jobs.Run) -> None:
     job = run.job
     key = job.parameters["condition"]
     condition = storing.condition_of(job.study, key) if key else None
-    job.result = {
-        "added": 0,
-        "duplicates": 0,
-        "skipped": 0,
-        "repeats": [],
-        "faults": [],
-    } | job.result
+    empty = {"added": 0, "duplicates": 0, "skipped": 0, "repeats": [], "faults": []}
+    job.result = empty | job.result
     for batch in storing.batches(islice(_entries(job), job.done, None)):
         games = [game for entry in batch if (game := _build(entry, condition, job.result))]
         with run.checkpoint():

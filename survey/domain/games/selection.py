@@ -2,8 +2,6 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from functools import reduce
-from operator import or_
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -35,7 +33,7 @@ def human_games(study: Study) -> QuerySet[Game]:
 
 def added_by(job: Job) -> QuerySet[Game]:
     runs = [Q(number__range=run) for run in job.result.get("numbers", [])]
-    return job.study.games.filter(reduce(or_, runs)) if runs else Game.objects.none()
+    return job.study.games.filter(Q(*runs, _connector=Q.OR)) if runs else Game.objects.none()
 
 
 def lacking(condition: Condition) -> int:

@@ -43,21 +43,11 @@ def ends_in_mate(record: Record) -> bool:
 
 def has_entering_king(start_sfen: str, moves: Sequence[str]) -> bool:
     """Whether either king ever moves into the opponent's three ranks."""
-    kings = _king_squares(start_sfen)
+    board = Position.from_sfen(start_sfen).board
+    kings = {square: piece for square, piece in board.items() if piece in _FAR_CAMP}
     for move in moves:
         if king := kings.pop(move[:2], None):
             if move[3] in _FAR_CAMP[king]:
                 return True
             kings[move[2:4]] = king
     return False
-
-
-def _king_squares(sfen: str) -> dict[str, str]:
-    kings = {}
-    for rank, row in zip("abcdefghi", sfen.split()[0].split("/"), strict=True):
-        file = 9
-        for symbol in row.replace("+", ""):
-            if symbol in _FAR_CAMP:
-                kings[f"{file}{rank}"] = symbol
-            file -= int(symbol) if symbol.isdigit() else 1
-    return kings
