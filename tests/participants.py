@@ -4,7 +4,7 @@ from rest_framework.test import APIClient
 
 from survey.domain.people.recruiting import add_participant
 from survey.domain.trials import steps
-from survey.models import Participant, Rating
+from survey.models import Rating
 
 CHOICES = [
     {"key": "static", "label": {"en": "Static rook", "ja": "居飛車"}},
@@ -15,14 +15,13 @@ CHOICES = [
 def reach(study, step, rated=0, group="amateur", **fields):
     """A new participant who has done everything before `step`, and rated so many games."""
     participant = add_participant(study, group, **fields)
-    past = Participant.Step.values.index(step)
-    if past > 0:
+    if step != "consent":
         steps.give_consent(participant)
-    if past > 1:
+    if step not in ("consent", "pre"):
         steps.submit_answers(participant, "pre", {})
-    for position in range(1, 1 + (participant.game_count if past > 2 else rated)):
+    for position in range(1, 1 + (participant.game_count if step in ("post", "done") else rated)):
         steps.submit_rating(participant, position, steps.Submission(1 + position % 5))
-    if past > 3:
+    if step == "done":
         steps.submit_answers(participant, "post", {})
     return participant
 

@@ -147,12 +147,7 @@ def submit_rating(
     if marks and not 1 <= marks[0] <= marks[-1] <= length:
         cause = _("Moves are numbered from 1 to %(length)s.") % {"length": length}
         raise InvalidFieldsError({"marked_moves": cause})
-    answer = {
-        "score": submission.score,
-        "reason": reason,
-        "remembered": submission.remembered,
-        "marked_moves": marks,
-    }
+    answer = vars(submission) | {"reason": reason, "marked_moves": marks}
     if position > participant.rated_count:
         check_admitted(participant)
         seconds, furthest = total_activity(participant, activity)

@@ -111,12 +111,10 @@ class ParticipantView(APIView):
             return Response(reply, status.HTTP_409_CONFLICT)
         return Response(reply, status.HTTP_400_BAD_REQUEST)
 
-    def finalize_response(
-        self, request: Request, response: Response, *args: Any, **kwargs: Any
-    ) -> Response:
+    @property
+    def default_response_headers(self) -> dict[str, str]:
         # The same address means something else to the next person at this computer.
-        response["Cache-Control"] = "no-store"
-        return super().finalize_response(request, response, *args, **kwargs)
+        return super().default_response_headers | {"Cache-Control": "no-store"}
 
 
 @cache

@@ -21,6 +21,11 @@ def replies(success: type, *refusals: int) -> dict[int, type]:
     return {200: success} | dict.fromkeys((401, *refusals), shapes.RefusalSerializer)
 
 
+def takes(body: type | None, *refusals: int) -> Any:
+    """Describes a PUT, which replies with the participant's progress."""
+    return extend_schema(request=body, responses=replies(shapes.ProgressSerializer, *refusals))
+
+
 def progress(participant: Participant) -> Response:
     games = participant.game_count or order.games_per_participant(participant.study)
     withdrawn = participant.withdrawn_at is not None
@@ -48,9 +53,7 @@ class ProgressView(ParticipantView):
 
 
 class ConsentView(ParticipantView):
-    @extend_schema(
-        request=shapes.ConsentSerializer, responses=replies(shapes.ProgressSerializer, 400, 409)
-    )
+    @takes(shapes.ConsentSerializer, 400, 409)
     def put(self, request: Request) -> Response:
         """Agree to take part. This deals the participant their games."""
         body = self.body(shapes.ConsentSerializer)
@@ -60,8 +63,9 @@ class ConsentView(ParticipantView):
         return progress(self.participant)
 
 
+@extend_schema(parameters=[STAGE])
 class QuestionnaireView(ParticipantView):
-    @extend_schema(parameters=[STAGE], responses=replies(shapes.QuestionnaireSerializer, 409))
+    @extend_schema(responses=replies(shapes.QuestionnaireSerializer, 409))
     def get(self, request: Request, stage: str) -> Response:
         """The questions, in the language that `Accept-Language` asks for."""
         if self.participant.step == Participant.Step.CONSENT:
@@ -69,11 +73,7 @@ class QuestionnaireView(ParticipantView):
         questions = self.participant.study.questions.filter(stage=stage)
         return Response(shapes.QuestionnaireSerializer({"questions": questions}).data)
 
-    @extend_schema(
-        parameters=[STAGE],
-        request=shapes.AnswersSerializer,
-        responses=replies(shapes.ProgressSerializer, 400, 409),
-    )
+    @takes(shapes.AnswersSerializer, 400, 409)
     def put(self, request: Request, stage: str) -> Response:
         """Submit a questionnaire. Optional questions may be left out."""
         body = self.body(shapes.AnswersSerializer)
@@ -93,7 +93,7 @@ class PracticeView(ParticipantView):
             raise NoSuchGameError
         return game_reply(self.participant, game, 0)
 
-    @extend_schema(request=None, responses=replies(shapes.ProgressSerializer, 409))
+    @takes(None, 409)
     def put(self, request: Request) -> Response:
         """Leave the practice game. No rating of it is stored."""
         steps.finish_practice(self.participant)
@@ -108,9 +108,7 @@ class GameView(ParticipantView):
 
 
 class RatingView(ParticipantView):
-    @extend_schema(
-        request=shapes.RatingSerializer, responses=replies(shapes.ProgressSerializer, 400, 404, 409)
-    )
+    @takes(shapes.RatingSerializer, 400, 404, 409)
     def put(self, request: Request, position: int) -> Response:
         """Submit a rating, which is final."""
         body = self.body(shapes.RatingSerializer)
@@ -122,10 +120,7 @@ class RatingView(ParticipantView):
 
 
 class ActivityView(ParticipantView):
-    @extend_schema(
-        request=shapes.ActivitySerializer,
-        responses=replies(shapes.ProgressSerializer, 400, 404, 409),
-    )
+    @takes(shapes.ActivitySerializer, 400, 404, 409)
     def put(self, request: Request, position: int) -> Response:
         """Report the running totals of one visit to the current game."""
         body = self.body(shapes.ActivitySerializer)
@@ -140,9 +135,7 @@ class DraftView(ParticipantView):
         participant = self.participant
         return Response({"page": drafts.current_page(participant), "draft": participant.draft})
 
-    @extend_schema(
-        request=shapes.NewDraftSerializer, responses=replies(shapes.ProgressSerializer, 400, 409)
-    )
+    @takes(shapes.NewDraftSerializer, 400, 409)
     def put(self, request: Request) -> Response:
         """Save a draft. If another visit has saved a newer one, the 409 carries it as `draft`."""
         body = self.body(shapes.NewDraftSerializer)
@@ -152,7 +145,7 @@ class DraftView(ParticipantView):
 
 
 class WithdrawalView(ParticipantView):
-    @extend_schema(request=None, responses=replies(shapes.ProgressSerializer))
+    @takes(None)
     def put(self, request: Request) -> Response:
         """Withdraw, and erase every answer for good. Works after the study has closed too."""
         withdrawal.withdraw(self.participant)

@@ -12,7 +12,7 @@ from tests.participants import Api, link, ratings_of, reach
 
 def test_a_mail_scanner_starts_spends_and_creates_nothing(researcher, client):
     study = make_study(researcher, open_link_enabled=True, subset_size=1)
-    people = [reach(study, step) for step in Participant.Step.values]
+    people = [reach(study, step) for step in ("consent", "pre", "game", "post", "done")]
     paths = [f"/join/{study.open_token}/?PROLIFIC_PID=abc&group=amateur"]
     paths += [link(each) + tail for each in people for tail in ("", "?lang=ja", "withdraw/")]
     with CaptureQueriesContext(connection) as queries:
