@@ -20,10 +20,9 @@ from engine.core.movegen import ALL, generate_moves, is_legal
 from engine.core.moves import MOST_MOVES, from_usi, to_usi
 from engine.core.position import LONGEST_GAME, Position, copy_position, make_move, unmake_move
 from engine.core.sfen import format_sfen, parse_sfen
+from engine.rules.record import START_SFEN, Side
 
-START_SFEN = "lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL b - 1"
-
-_SIDES: tuple[Literal["b", "w"], ...] = ("b", "w")
+_SIDES: tuple[Side, ...] = ("b", "w")
 # Nearly every game starts from one of a few positions.
 _parse_start = lru_cache(maxsize=32)(parse_sfen)
 
@@ -32,7 +31,7 @@ _parse_start = lru_cache(maxsize=32)(parse_sfen)
 class Outcome:
     """How the rules have ended a game. Perpetual check is a foul."""
 
-    winner: Literal["b", "w"] | None
+    winner: Side | None
     ending: Literal["mate", "repetition", "foul"]
 
 

@@ -6,7 +6,6 @@ It needs no compiled code, so the site may consult it while storing a game.
 import functools
 import itertools
 import random
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -17,7 +16,7 @@ from engine.files.versions import FileFormat
 from engine.learning.split import split_of
 from engine.players import files
 from engine.players.seeds import derive_seed
-from engine.rules.position import Position
+from engine.rules.position import USI_MOVE, Position
 from engine.rules.record import START_SFEN, Record
 
 FORMAT = FileFormat("shogi-turing book", 1)
@@ -26,8 +25,6 @@ BOOK_PLIES = (10, 20)
 LEAST_PEOPLE = 4
 # A small book runs out of new openings; it then repeats one.
 TRIES_FOR_A_NEW_OPENING = 50
-
-_USI_MOVE = re.compile(r"(?:[1-9][a-i]){2}\+?|[PLNSGBR]\*[1-9][a-i]")
 
 
 @dataclass(frozen=True)
@@ -109,7 +106,7 @@ def position_key(sfen: str) -> str:
 @functools.lru_cache(maxsize=100_000)
 def _after(position: str, move: str) -> str:
     board = Position.from_sfen(f"{position} 1")
-    if not _USI_MOVE.fullmatch(move) or board.fault(move):
+    if not USI_MOVE.fullmatch(move) or board.fault(move):
         raise files.FormatError(f"the book has the illegal move {move} in {position}")
     board.play(move)
     return position_key(board.sfen())

@@ -30,10 +30,6 @@ class LostGame:
     # Plies played since their position became lost. Files call it "drag".
     played_on: int
 
-    @property
-    def drag(self) -> int:
-        return self.played_on
-
     def resigns(self, outlook: Outlook) -> bool:
         """Whether someone who loses in this way would resign now."""
         if self.mated or outlook.lost_for is None:

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from engine.cli import playing
+from engine.cli.learning import Paths, read_skipping
 
 
 def command(
-    paths: Annotated[list[Path], typer.Argument(help="Games: files, folders or archives.")],
+    paths: Paths,
     out: Annotated[
         Path | None,
         typer.Option(metavar="FILE", dir_okay=False, help="Write a rule that resigns like them."),
@@ -18,11 +19,10 @@ def command(
 ) -> None:
     """Measure how games end: how often in mate, and how long a lost game is played on."""
     from engine.players.resignation import fit_resignation
-    from engine.records import read_records
 
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
-    rule = fit_resignation(read_records(paths, lambda error: playing.say(f"Skipped {error}")))
+    rule = fit_resignation(read_skipping(paths))
     if out:
         out.write_text(rule.to_json(), encoding="utf-8", newline="\n")
     mean = statistics.fmean(rule.plies_played_on)

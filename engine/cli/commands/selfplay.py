@@ -4,6 +4,7 @@ import typer
 
 from engine.cli import playing
 from engine.players import parse_player
+from engine.records import write_record
 
 
 def command(
@@ -22,7 +23,6 @@ def command(
 
     from engine.arena.selfplay import selfplay
     from engine.players.conventions import load_conventions
-    from engine.records import write_record
 
     conventions = load_conventions(book, resignation, resign)
     with playing.arena_with_progress(games, workers, scheduler, out) as arena:

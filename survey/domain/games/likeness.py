@@ -9,7 +9,6 @@ from survey.domain.errors import DomainError
 from survey.domain.games.players import Offer
 from survey.domain.games.selection import human_games
 from survey.domain.games.storing import read_games
-from survey.domain.games.traits import looks_like_bot
 from survey.domain.jobs.running import open_threads
 from survey.models import Job, Study
 
@@ -38,7 +37,7 @@ def measure(run: jobs.Run) -> None:
     job = run.job
     records = list(read_games(human_games(job.study).order_by("fingerprint")[:MOST_GAMES]))
     sides = (side for record in records for side in (record.black, record.white))
-    programs = {side.name for side in sides if looks_like_bot(side.name, side.rating)}
+    programs = {side.name for side in sides if side.program}
     settings = LikenessSettings(programs=tuple(sorted(programs)), **job.parameters["settings"])
     player = parse_player(job.parameters["player"])
     with open_threads() as threads:

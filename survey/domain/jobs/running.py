@@ -101,9 +101,6 @@ def run_job(job_id: int) -> None:
             run.finish(Job.State.DONE, done=job.done, total=job.total, result=job.result)
 
 
-run_job.call = run_job  # type: ignore[attr-defined]
-
-
 def claim(job_id: int) -> Run | None:
     job = Job.objects.select_related("study").filter(pk=job_id).first()
     if job is None:

@@ -91,6 +91,11 @@ def test_copies_are_independent():
     assert Board().sfen() == START_SFEN
 
 
+def test_a_composed_problem_may_strand_pieces():
+    board = Board("N3k3N/N7N/9/9/9/9/9/9/p3K3l b - 1")
+    assert {move[:2] for move in board.legal_moves()} == {"5i"}
+
+
 def test_a_mating_problem_needs_no_attacking_king():
     assert Board("4k4/9/4P4/9/9/9/9/9/9 b G 1", ["G*5b"]).outcome() == Outcome("b", "mate")
 
@@ -98,18 +103,17 @@ def test_a_mating_problem_needs_no_attacking_king():
 @pytest.mark.parametrize(
     ("sfen", "cause"),
     [
-        ("", "SFEN has a board"),
-        ("9/9 b - 1", "2 ranks"),
-        ("4k5/9/9/9/9/9/9/9/4K4 b - 1", "rank 1 has 10 squares"),
-        ("4k3+G/9/9/9/9/9/9/9/4K4 b - 1", "no piece"),
-        ("4k4/9/9/9/9/9/9/9/4K4 x - 1", "b or w"),
-        ("4k4/9/9/9/9/9/9/9/4K4 b K 1", "pieces in hand"),
+        ("", "not the SFEN"),
+        ("9/9 b - 1", "9×9"),
+        ("4k5/9/9/9/9/9/9/9/4K4 b - 1", "4k5.* not a rank of nine squares"),
+        ("4k3+G/9/9/9/9/9/9/9/4K4 b - 1", "not a rank"),
+        ("4k4/9/9/9/9/9/9/9/4K4 x - 1", "not the SFEN"),
+        ("4k4/9/9/9/9/9/9/9/4K4 b K 1", "not the SFEN"),
         ("4k4/9/9/9/9/9/9/9/4K4 b 10P9p 1", "19 pawns"),
-        ("4k4/9/9/9/9/9/9/9/4K4 b - x", "move number"),
+        ("4k4/9/9/9/9/9/9/9/4K4 b - x", "not the SFEN"),
         ("9/9/9/9/9/9/9/9/K3K4 b - 1", "two kings"),
-        ("4k4/N8/9/9/9/9/9/9/4K4 b - 1", "knight on 9b could never move"),
-        ("4k4/9/P8/P8/9/9/9/9/4K4 b - 1", "two pawns on file 9"),
-        ("4k4/4G4/9/9/9/9/9/9/4K4 b - 1", "just moved is in check"),
+        ("4k4/9/P8/P8/9/9/9/9/4K4 b - 1", "two pawns on a file"),
+        ("4k4/4G4/9/9/9/9/9/9/4K4 b - 1", "in check but is not to move"),
     ],
 )
 def test_impossible_positions_are_refused(sfen, cause):
