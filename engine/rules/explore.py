@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.rules.notation import japanese_move, western_move
 from engine.rules.position import Position
-from engine.rules.record import START_SFEN, Record, Side
+from engine.rules.record import START_SFEN, Side
 from engine.rules.referee import check_move
 
 
@@ -44,16 +44,6 @@ def explore(moves: Iterable[str] = (), start_sfen: str = START_SFEN) -> Explorat
         played=tuple(played),
         legal=tuple(_notated(position, move, previous) for move in sorted(position.legal_moves())),
     )
-
-
-def positions(record: Record) -> list[str]:
-    """The SFEN of the start and of the position after each move, all with move number 1."""
-    position = Position.from_sfen(record.start_sfen)
-    sfens = [position.sfen()]
-    for move in record.moves:
-        position.play(move)
-        sfens.append(position.sfen())
-    return sfens
 
 
 def _notated(position: Position, move: str, previous: str | None) -> NotatedMove:

@@ -1,6 +1,6 @@
 """Moves as people write them: ▲７六歩 by the Japan Shogi Association's rules, and P-76."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from engine.rules.pieces import (
     COORDINATES,
@@ -21,15 +21,11 @@ Step = tuple[Position, str, str | None]
 
 
 def japanese_notation(record: Record) -> list[str]:
-    return _notate(record, japanese_move)
+    return [japanese_move(*step) for step in steps(record.start_sfen, record.moves)]
 
 
 def western_notation(record: Record) -> list[str]:
-    return _notate(record, lambda position, move, _: western_move(position, move))
-
-
-def _notate(record: Record, write: Callable[[Position, str, str | None], str]) -> list[str]:
-    return [write(*step) for step in steps(record.start_sfen, record.moves)]
+    return [western_move(*step[:2]) for step in steps(record.start_sfen, record.moves)]
 
 
 def steps(start_sfen: str, moves: Iterable[str]) -> Iterator[Step]:

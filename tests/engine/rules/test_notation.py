@@ -5,7 +5,7 @@ import pytest
 
 from engine.records import Contestant, Record, japanese_notation, western_notation
 from engine.rules.errors import IllegalMoveError
-from engine.rules.explore import NotatedMove, explore, positions
+from engine.rules.explore import NotatedMove, explore
 from engine.rules.notation import japanese_move, steps
 from engine.rules.pieces import SQUARE_OF_DIGITS
 from engine.rules.position import Fault, Position
@@ -89,7 +89,6 @@ def test_fouls(sfen, move, fault):
 def test_exploring_gives_the_position_and_its_moves():
     reached = explore(MOVES[:3])
     assert reached.sfen == "lnsgkgsnl/1r5+B1/pppppp1pp/6p2/9/2P6/PP1PPPPPP/7R1/LNSGKGSNL w B 1"
-    assert reached.sfen == positions(Record(MOVES))[3]
     assert reached.played[-1] == NotatedMove("8h2b+", "▲２二角成", "Bx22+")
     assert NotatedMove("3a2b", "△同　銀", "Sx22") in reached.legal
 
