@@ -19,7 +19,7 @@ RESAMPLES = 1000
 
 @dataclass(frozen=True, slots=True)
 class Agreement:
-    alpha: float
+    alpha: float | None
     # The 95% interval; None with a single unit, which cannot be resampled.
     low: float | None
     high: float | None

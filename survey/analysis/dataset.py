@@ -6,6 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from survey.analysis.agreement import Agreement
 from survey.analysis.verdicts import DEFAULT_MARGIN
 
 
@@ -49,19 +50,6 @@ class Codes:
     table: pd.DataFrame
 
 
-@dataclass(frozen=True, slots=True)
-class CoderAgreement:
-    category: str
-    texts: int
-    alpha: float | None
-    low: float | None
-    high: float | None
-
-    @property
-    def interval(self) -> tuple[float, float] | None:
-        return None if self.low is None or self.high is None else (self.low, self.high)
-
-
 @dataclass
 class Dataset:
     # Columns participant, group, game, condition, score, remembered, left_out; perhaps position.
@@ -99,8 +87,8 @@ class Dataset:
         """Who coded, and what they saw."""
         return ""
 
-    def coder_agreement(self) -> list[CoderAgreement]:
-        return []
+    def coder_agreement(self) -> dict[str, Agreement]:
+        return {}
 
     def game(self, label: str) -> ShownGame | None:
         return None

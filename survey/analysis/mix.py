@@ -51,7 +51,8 @@ def safest_mix(comparer: Comparer) -> SafestMix:
         raise NotComputable(_("This needs ratings of two engines or more, by two groups or more."))
     ratings = comparer.ratings[comparer.ratings["condition"].isin(engines)]
     table = ratings.pivot_table("score", "condition", "group", "mean")
-    means = table.reindex(index=engines, columns=groups).to_numpy(float)
+    table = table.reindex(index=engines, columns=groups)
+    means = table.to_numpy(float)
     if np.isnan(means).any():
         raise NotComputable(_("This needs every group to have rated every engine."))
     found = solve_matrix(means)
@@ -67,10 +68,7 @@ def safest_mix(comparer: Comparer) -> SafestMix:
         interval,
         _shares(engines, found.row, rows),
         _shares(groups, found.column, columns),
-        {
-            engine: dict(zip(groups, row, strict=True))
-            for engine, row in zip(engines, means.tolist(), strict=True)
-        },
+        {engine: table.loc[engine].to_dict() for engine in engines},
         len(games),
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from survey.analysis import wording
+from survey.analysis.agreement import Agreement
 from survey.analysis.blocks import Cell, Table, Text
 from survey.analysis.comparisons import Comparison
 from survey.analysis.crossed import Estimate
@@ -42,6 +43,12 @@ def estimate_cells(estimate: Estimate | NotComputable) -> Cells:
         wording.number(estimate.df, 1),
         wording.p_value(estimate.p),
     ]
+
+
+def agreement_cells(found: Agreement | NotComputable) -> Cells:
+    if isinstance(found, NotComputable):
+        return [why_not(found, 3)]
+    return [wording.number(found.alpha), wording.interval(found.interval), f"{found.units:,}"]
 
 
 def comparison_columns() -> list[str]:

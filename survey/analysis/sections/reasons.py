@@ -7,6 +7,7 @@ from survey.analysis.blocks import Block, Cell, Picture, Table, Text
 from survey.analysis.errors import NotComputable
 from survey.analysis.language import gettext as _
 from survey.analysis.results import Results
+from survey.analysis.sections import parts
 from survey.analysis.shares import Share, category_shares
 
 STATUSES = ("confirmed", "settled", "suggested")
@@ -54,17 +55,12 @@ def shares(results: Results) -> Iterator[Block]:
     yield Text(results.data.coding_statement(), "note")
 
     agreement = [
-        [
-            each.category,
-            f"{each.texts:,}",
-            wording.number(each.alpha),
-            wording.interval(each.interval),
-        ]
-        for each in results.data.coder_agreement()
-        if each.texts
+        [label, *parts.agreement_cells(found)]
+        for label, found in results.data.coder_agreement().items()
+        if found.units
     ]
     if agreement:
-        columns = [_("Category"), _("Texts coded twice"), "α", _("95% interval")]
+        columns = [_("Category"), "α", _("95% interval"), _("Texts coded twice")]
         yield Table("coders", _("The coders' agreement (Krippendorff's alpha)"), columns, agreement)
 
 

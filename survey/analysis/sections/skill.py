@@ -74,15 +74,7 @@ def agreement(results: Results) -> Iterator[Block]:
     rows: list[parts.Cells] = []
     for group in results.comparer.strata:
         found = attempt(rater_agreement, results.ratings, group)
-        if isinstance(found, NotComputable):
-            rows.append([results.group_label(group), parts.why_not(found, 3)])
-        else:
-            cells = [
-                wording.number(found.alpha),
-                wording.interval(found.interval),
-                str(found.units),
-            ]
-            rows.append([results.group_label(group), *cells])
+        rows.append([results.group_label(group), *parts.agreement_cells(found)])
     yield Table("agreement", "", [_("Raters"), "α", _("95% interval"), _("Games")], rows)
 
 

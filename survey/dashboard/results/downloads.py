@@ -1,19 +1,11 @@
 """The exports page, and its files."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import IO
 
-from django.http import (
-    FileResponse,
-    Http404,
-    HttpRequest,
-    HttpResponse,
-    HttpResponseBase,
-    StreamingHttpResponse,
-)
+from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import render
-from django.utils import translation
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from survey.dashboard.access import owner_view
@@ -23,6 +15,8 @@ from survey.domain.results.selection import raters_of
 from survey.domain.study import log
 from survey.models import LogEntry, Study
 from survey.table_writing import zip_chunks
+
+CONTENT_TYPES = {"csv": "text/csv; charset=utf-8", "html": "text/html; charset=utf-8"}
 
 
 @owner_view
@@ -43,41 +37,29 @@ def exports_page(request: HttpRequest, study: Study) -> HttpResponseBase:
 @require_safe
 def download(request: HttpRequest, study: Study, name: str) -> HttpResponseBase:
     public = "public" in request.GET
-    response = _file(Export(study, public), name)
     filename = download_name(study, name, public)
-    response["Content-Disposition"] = content_disposition_header(True, filename) or ""
+    # Made whole before it is sent: a stream that failed halfway would look complete.
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(tempfile.TemporaryFile())
+        _write(Export(study, public), name, file)
+        on_failure.pop_all()
+    file.seek(0)
     log.record(study, request.user, LogEntry.Action.EXPORTED, filename)
-    return response
+    kind = CONTENT_TYPES.get(name.rpartition(".")[2])
+    return FileResponse(file, as_attachment=True, filename=filename, content_type=kind)
 
 
-def _file(export: Export, name: str) -> HttpResponseBase:
+def _write(export: Export, name: str, file: IO[bytes]) -> None:
     match name.split("."):
         case [table, "csv"] if table in TABLES:
-            return _streamed(export.csv(table), "text/csv; charset=utf-8")
+            file.writelines(export.csv(table))
         case ["data", "zip"]:
-            return _streamed(zip_chunks(export.files()), "application/zip")
+            file.writelines(zip_chunks(export.files()))
         case ["figures", "zip"]:
-            return _streamed(zip_chunks(report_figures(export.study)), "application/zip")
+            file.writelines(zip_chunks(report_figures(export.study)))
         case ["report", "html"]:
-            return HttpResponse(report_html(export.study))
+            file.write(report_html(export.study).encode())
         case ["tables", "xlsx"]:
-            file = tempfile.TemporaryFile()  # noqa: SIM115  The response closes it.
             export.write_workbook(file)
-            file.seek(0)
-            return FileResponse(file, filename=name)
-    raise Http404
-
-
-def _streamed(chunks: Iterable[bytes], content_type: str) -> StreamingHttpResponse:
-    language, remaining = translation.get_language(), iter(chunks)
-
-    # The server may ask for each chunk from another thread, which has another language.
-    def in_the_language_asked_for() -> Iterator[bytes]:
-        while True:
-            with translation.override(language):
-                chunk = next(remaining, None)
-            if chunk is None:
-                return
-            yield chunk
-
-    return StreamingHttpResponse(in_the_language_asked_for(), content_type=content_type)
+        case _:
+            raise Http404

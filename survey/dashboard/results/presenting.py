@@ -35,7 +35,7 @@ class Shown:
 
 
 def page_url(study: Study, page: str) -> str:
-    name = "results" if page == next(iter(PAGES)) else f"results_{page}"
+    name = {"summary": "results", "planner": "planner"}.get(page, f"results_{page}")
     return reverse(f"dashboard:{name}", args=[study.slug])
 
 
@@ -75,12 +75,9 @@ def with_rows(block: Table | Quotes, page: Page, games_url: str = "") -> Shown:
 
 
 def tabs(study: Study, current: str) -> list[dict[str, Any]]:
-    labels = {**PAGES, "planner": gettext_noop("Planner")}
-    urls = {page: page_url(study, page) for page in PAGES}
-    urls["planner"] = reverse("dashboard:planner", args=[study.slug])
     return [
-        {"label": _(label), "url": urls[key], "current": key == current}
-        for key, label in labels.items()
+        {"label": _(label), "url": page_url(study, key), "current": key == current}
+        for key, label in {**PAGES, "planner": gettext_noop("Planner")}.items()
     ]
 
 

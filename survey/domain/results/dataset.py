@@ -6,7 +6,8 @@ import pandas as pd
 from django.core.cache import cache
 from django.db.models import Count, Max
 
-from survey.analysis.dataset import AskedQuestion, CoderAgreement, Codes, Dataset, Rater, ShownGame
+from survey.analysis.agreement import Agreement
+from survey.analysis.dataset import AskedQuestion, Codes, Dataset, Rater, ShownGame
 from survey.domain import coding
 from survey.domain.coding.texts import Kind
 from survey.domain.results import selection
@@ -130,12 +131,12 @@ class StudyDataset(Dataset):
     def coding_statement(self) -> str:
         return coding.coding_summary(self.study).statement
 
-    def coder_agreement(self) -> list[CoderAgreement]:
+    def coder_agreement(self) -> dict[str, Agreement]:
         labels = self._category_labels(None)
-        return [
-            CoderAgreement(labels[each.category], each.texts, each.alpha, each.low, each.high)
+        return {
+            labels[each.category]: Agreement(each.alpha, each.low, each.high, each.texts)
             for each in coding.category_agreement(self.study)
-        ]
+        }
 
     def _category_labels(self, kind: Kind | None) -> dict[str, str]:
         return {c.key: in_language(c.label) for c in coding.active_categories(self.study, kind)}
