@@ -1,10 +1,10 @@
 """Read a table as people and spreadsheets save it: CSV in any dialect and encoding, or xlsx."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from engine.files.sheets import BrokenLine, Lines, TableError, readings
 
@@ -20,6 +20,19 @@ class Row:
     cells: dict[str, str]
 
 
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    # Where each wanted column stands, of those that the header names.
+    indexes: dict[str, int]
+    # The rows that are not empty, each as wide as the header. They are read on demand.
+    lines: Lines
+
+
+class NoHeader(TableError):
+    pass
+
+
 def read_table(
     data: bytes, name: str, columns: Mapping[str, Sequence[str]], required: Collection[str]
 ) -> list[Row]:
@@ -28,6 +41,16 @@ def read_table(
     `columns` maps each wanted column to its other spellings. Letter case, width, spaces and
     punctuation in a heading do not matter. Other columns and empty rows are passed over.
     """
+    table = open_table(data, name, columns, required)
+    return [
+        Row(line, {key: cells[index] for key, index in table.indexes.items()})
+        for line, cells in table.lines
+    ]
+
+
+def open_table(
+    data: bytes, name: str, columns: Mapping[str, Sequence[str]], required: Collection[str]
+) -> Table:
     spellings = {fold(text): key for key, others in columns.items() for text in (key, *others)}
     closest: list[str | None] = []
     best: tuple[list[str | None], list[str], int, Lines] | None = None
@@ -43,9 +66,23 @@ def read_table(
                         break
     if best is None:
         missing = ", ".join(key for key in required if key not in closest) or ", ".join(columns)
-        raise TableError(f"{name}: found no header row with the column(s) {missing}")
+        raise NoHeader(f"{name}: found no header row with the column(s) {missing}")
     keys, header, line, lines = best
-    return list(_rows(lines, _one_column_each(keys, header, f"{name}, line {line}"), header, name))
+    indexes = _one_column_each(keys, header, f"{name}, line {line}")
+    return Table(header, indexes, _filled(lines, header, name))
+
+
+def table_holding(data: bytes, name: str, telling: Callable[[str], object]) -> Table | None:
+    """A table of unknown headings, or none, that starts at the first line with a `telling` cell."""
+    for lines in readings(data, name):
+        above: list[str] = []
+        with suppress(BrokenLine):
+            for line, cells in islice(lines, HEADER_SEARCH_ROWS):
+                if any(map(telling, cells)):
+                    header = above if len(above) >= len(cells) else [""] * len(cells)
+                    return Table(header, {}, _filled(chain([(line, cells)], lines), header, name))
+                above = cells
+    return None
 
 
 def fold(text: str) -> str:
@@ -70,7 +107,7 @@ def _one_column_each(keys: list[str | None], header: list[str], place: str) -> d
     return indexes
 
 
-def _rows(lines: Lines, indexes: dict[str, int], header: list[str], name: str) -> Iterator[Row]:
+def _filled(lines: Lines, header: list[str], name: str) -> Lines:
     for line, cells in lines:
         if not any(cells) or cells == header:
             continue
@@ -79,5 +116,4 @@ def _rows(lines: Lines, indexes: dict[str, int], header: list[str], name: str) -
                 f"{name}, line {line}: {len(cells)} cells, but the header has {len(header)}; "
                 "put quotes round a cell that holds the separator"
             )
-        cells += [""] * (len(header) - len(cells))
-        yield Row(line, {key: cells[index] for key, index in indexes.items()})
+        yield line, cells[: len(header)] + [""] * (len(header) - len(cells))

@@ -1,6 +1,5 @@
 """Who may open a study's pages."""
 
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
@@ -14,10 +13,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from survey.dashboard.navigation import current_tab_url
+from survey.dashboard.once import View, once
 from survey.domain.errors import DomainError
 from survey.models import Study
-
-View = Callable[..., HttpResponseBase]
 
 
 def researcher_of(request: HttpRequest) -> User:
@@ -27,8 +25,8 @@ def researcher_of(request: HttpRequest) -> User:
 
 
 def researcher_view(view: View) -> View:
-    """Requires a login, and keeps the page out of caches."""
-    return never_cache(login_required(view))
+    """Requires a login, keeps the page out of caches, and carries out a form only once."""
+    return never_cache(login_required(once(view)))
 
 
 def owner_view(view: View) -> View:
@@ -36,19 +34,20 @@ def owner_view(view: View) -> View:
 
     A refusal of a POST is shown as a message on the page that sent it.
     """
+    guarded = once(view)
 
     @wraps(view)
     def with_study(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
         study = get_object_or_404(Study, slug=slug, owners=researcher_of(request))
         try:
-            return view(request, study, **kwargs)
+            return guarded(request, study, **kwargs)
         except DomainError as error:
             if request.method != "POST":
                 raise
             messages.error(request, str(error))
             return redirect_back(request, study)
 
-    return researcher_view(with_study)
+    return never_cache(login_required(with_study))
 
 
 def owner_action(view: View) -> View:

@@ -10,6 +10,8 @@ class Participant(models.Model):
     class Step(models.TextChoices):
         CONSENT = "consent", _("Consent")
         PRE = "pre", _("First questionnaire")
+        QUIZ = "quiz", _("Board questions")
+        PLAY = "play", _("Playing")
         GAME = "game", _("Games")
         POST = "post", _("Last questionnaire")
         DONE = "done", _("Finished")
@@ -23,11 +25,14 @@ class Participant(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="participants")
     # Unique in the study; exports call the participant by `label`.
     number = models.PositiveIntegerField()
+    # What quotations call them, such as "a" or "B". Given on consenting.
+    letter = models.CharField(max_length=10, blank=True)
     token = models.CharField(max_length=64, unique=True, default=new_token)
     group = models.ForeignKey(RaterGroup, models.RESTRICT, related_name="participants")
     group_self_declared = models.BooleanField(default=False)
     # Whom the researcher invited. Never exported.
     invitation_name = models.TextField(blank=True)
+    invitation_email = models.TextField(blank=True)
     # Their id at a recruiting service such as Prolific.
     external_id = models.CharField(max_length=200, blank=True)
     # A researcher trying the study out; left out of every result.
@@ -39,6 +44,8 @@ class Participant(models.Model):
     game_count = models.PositiveSmallIntegerField(default=0)
     rated_count = models.PositiveSmallIntegerField(default=0)
     practised = models.BooleanField(default=False)
+    # By the question's key; null until they have answered the shogi questions.
+    quiz_answers = models.JSONField(null=True, blank=True)
     # What they have typed on the current page but not submitted. Never exported.
     draft = models.JSONField(null=True, blank=True)
     # Seconds on the current game for each visit to its page, and the furthest move seen.
@@ -72,3 +79,24 @@ class Participant(models.Model):
     @property
     def label(self) -> str:
         return f"p{self.number:03}"
+
+    @property
+    def invited_as(self) -> str:
+        return addressee(self.invitation_name, self.invitation_email)
+
+
+class ErasedPerson(models.Model):
+    """A keyed hash of the name, address or recruiting id of someone whose answers are erased."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="erased")
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "digest"], name="erased_digest")]
+
+    def __str__(self) -> str:
+        return self.digest
+
+
+def addressee(name: str, email: str) -> str:
+    return f"{name} <{email}>" if name and email else name or email

@@ -6,6 +6,9 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+# The key of the condition that every other is compared with.
+HUMAN = "human"
+
 
 def new_token() -> str:
     return secrets.token_hex(16)
@@ -16,6 +19,21 @@ class Study(models.Model):
         DRAFT = "draft", _("Draft")
         OPEN = "open", _("Open")
         CLOSED = "closed", _("Closed")
+
+    class Kind(models.TextChoices):
+        REPLAY = "replay", _("Replayed games")
+        LIVE = "live", _("Live games")
+
+    class Matching(models.TextChoices):
+        STRENGTH = "strength", _("Equal strength: the engines score evenly against each other")
+        ACCURACY = "accuracy", _("Equal accuracy: their moves lose as much as the people's")
+
+    class Exclusion(models.TextChoices):
+        RUSHED = "rushed", _("Rushed")
+        SAME_ANSWER = "same_answer", _("Always the same answer")
+        SAW_LITTLE = "saw_little", _("Saw too little of the games")
+        FAILED_QUIZ = "failed_quiz", _("Failed the shogi questions")
+        FAILED_CATCH = "failed_catch", _("Failed the catch games")
 
     class Side(models.TextChoices):
         BLACK = "b", _("First player")
@@ -33,6 +51,7 @@ class Study(models.Model):
     slug = models.SlugField(unique=True)
     # The researcher's name for it, which participants never see.
     name = models.CharField(max_length=200)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.REPLAY)
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     owners = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="studies")
     simulated = models.BooleanField(default=False)
@@ -45,14 +64,35 @@ class Study(models.Model):
     contact = models.TextField(blank=True)
     ethics_approval = models.TextField(blank=True)
     debrief = models.CharField(max_length=20, choices=Debrief, default=Debrief.AFTER_CLOSING)
+    # Only those who agree to the publication of their answers may take part.
+    sharing_required = models.BooleanField(default=False)
 
     judged_side = models.CharField(max_length=1, choices=Side, default=Side.BLACK)
     # Games of each condition that one participant rates; null for all of them.
     subset_size = models.PositiveSmallIntegerField(null=True, blank=True)
+    hide_future_moves = models.BooleanField(default=False)
+    # Empty if the design does not say.
+    strength_matching = models.CharField(max_length=10, choices=Matching, blank=True)
+
+    # Of a live study: its clock, the games that one participant plays, and the people in a round.
+    main_seconds = models.PositiveSmallIntegerField(default=300)
+    byoyomi_seconds = models.PositiveSmallIntegerField(default=10)
+    trials_each = models.PositiveSmallIntegerField(default=4)
+    round_size = models.PositiveSmallIntegerField(default=6)
+
+    # Newcomers are turned away once so many have finished, or after this day in UTC.
+    stop_after_raters = models.PositiveIntegerField(null=True, blank=True)
+    stop_on = models.DateField(null=True, blank=True)
+    # A few shogi questions before the games.
+    quiz = models.BooleanField(default=False)
+    # How many games by an obvious program each participant gets. They are never analysed.
+    catch_games = models.PositiveSmallIntegerField(default=0)
+    # The `Exclusion`s that the program applies.
+    applied_exclusions = models.JSONField(default=list, blank=True)
     remembered_rule = models.CharField(
         max_length=10, choices=RememberedRule, default=RememberedRule.RATING
     )
-    # Who will be left out of the results, in the researcher's words.
+    # Who else will be left out of the results, in the researcher's words.
     exclusion_rules = models.TextField(blank=True)
     # A rater whose median time on a game is below this is flagged.
     rush_seconds = models.PositiveSmallIntegerField(default=20)
@@ -65,10 +105,18 @@ class Study(models.Model):
     open_token = models.CharField(max_length=64, unique=True, default=new_token)
     completion_url = models.URLField(max_length=500, blank=True)
 
+    # What has been given out, so that no label or letter ever names a second thing.
+    last_game_number = models.PositiveIntegerField(default=0)
+    last_participant_number = models.PositiveIntegerField(default=0)
+    # By the group's key.
+    letters_given = models.JSONField(default=dict, blank=True)
+
     # How the games were selected: a list of steps.
     provenance = models.JSONField(default=list, blank=True)
     frozen_design = models.JSONField(null=True, blank=True)
     design_hash = models.CharField(max_length=64, blank=True)
+    # Null if it was not recorded.
+    blinding_at_opening = models.JSONField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     opened_at = models.DateTimeField(null=True, blank=True)
     closed_at = models.DateTimeField(null=True, blank=True)
@@ -83,6 +131,15 @@ class Study(models.Model):
     @property
     def is_open(self) -> bool:
         return self.state == self.State.OPEN
+
+    @property
+    def is_live(self) -> bool:
+        return self.kind == self.Kind.LIVE
+
+    @property
+    def engines_only(self) -> bool:
+        """A live study in which nobody meets a person."""
+        return self.is_live and not self.conditions.filter(key=HUMAN).exists()
 
 
 class RaterGroup(models.Model):
@@ -103,6 +160,7 @@ class RaterGroup(models.Model):
 class Question(models.Model):
     class Stage(models.TextChoices):
         PRE = "pre", _("Before the games")
+        TRIAL = "trial", _("With each game")
         POST = "post", _("After the games")
 
     class Kind(models.TextChoices):
@@ -110,14 +168,16 @@ class Question(models.Model):
         NUMBER = "number", _("Number")
         SINGLE = "single", _("Single choice")
         MULTIPLE = "multiple", _("Multiple choice")
+        # The kind of every question that comes with each game, and of no other.
+        SCALE = "scale", _("Five-point scale")
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="questions")
-    stage = models.CharField(max_length=4, choices=Stage)
+    stage = models.CharField(max_length=10, choices=Stage)
     key = models.SlugField()
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.TEXT)
     required = models.BooleanField(default=False)
     prompt = models.JSONField(default=dict)
-    # [{"key": …, "label": wording}, …]
+    # [{"key": …, "label": wording}, …]. A scale has the keys "1" to "5"; labels may be empty.
     choices = models.JSONField(default=list, blank=True)
     order = models.PositiveSmallIntegerField(default=0)
 

@@ -123,6 +123,7 @@ def invite_from_a_roster(page):
     page.get_by_label("Roster", exact=True).set_input_files(
         upload("名簿.csv", ROSTER.encode("cp932"))
     )
+    button(page, "Read the roster").click()
     button(page, "Invite from the roster").click()
     expect(page.get_by_role("row", name="p002")).to_contain_text("<script>Ann</script>")
     links = table(download(page, button(page, "Download the links")))

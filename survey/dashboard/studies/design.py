@@ -1,18 +1,19 @@
 """The pages of a study's design, which turn read-only when it opens."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from survey.dashboard.access import owner_view
+from survey.dashboard.forms import EditForm
 from survey.dashboard.studies import design_forms
-from survey.dashboard.studies.submitting import posted, refusal_shown_on
+from survey.dashboard.studies.submitting import locking, posted, refusal_shown_on
 from survey.domain.errors import DomainError
 from survey.domain.opening.readiness import conditions_with_counts
 from survey.domain.study import design
@@ -21,29 +22,30 @@ from survey.models import Study
 
 
 @owner_view
+@locking
 def conditions(request: HttpRequest, study: Study) -> HttpResponse:
-    initial = list(
-        conditions_with_counts(study).values("key", "planned_games", "rated", old_key=F("key"))
-    )
-    rows = design_forms.ConditionFormSet(initial=initial, **posted(request))
-    form = design_forms.ProcedureForm(study, **posted(request))
+    stored = conditions_with_counts(study).values("key", "planned_games", "rated")
+    rows = _rows(request, design_forms.ConditionFormSet, stored)
+    procedure = design_forms.LiveForm if study.is_live else design_forms.ReplayForm
+    form = procedure(study, **posted(request))
     if rows.is_valid() and form.is_valid():
         with refusal_shown_on(form), transaction.atomic():
-            if rows.has_changed():
-                design.edit_conditions(study, _edits(rows), request.user)
-            _save_changed(request, study, form)
+            if edits := _edits(rows):
+                design.edit_conditions(study, edits, request.user)
+            _save_changes(request, study, form)
             return _saved(request)
     return _page(request, study, "conditions", rows=rows, form=form, practice=practice_game(study))
 
 
 @owner_view
+@locking
 def groups(request: HttpRequest, study: Study) -> HttpResponse:
-    initial = list(study.groups.values("key", "label", "planned_raters", old_key=F("key")))
-    rows = design_forms.GroupFormSet(initial=initial, **posted(request))
+    stored = study.groups.values("key", "label", "planned_raters")
+    rows = _rows(request, design_forms.GroupFormSet, stored)
     if rows.is_valid():
         try:
-            if rows.has_changed():
-                design.edit_groups(study, _edits(rows), request.user)
+            if edits := _edits(rows):
+                design.edit_groups(study, edits, request.user)
             return _saved(request)
         except DomainError as error:
             messages.error(request, str(error))
@@ -51,35 +53,41 @@ def groups(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @owner_view
+@locking
 def wording(request: HttpRequest, study: Study) -> HttpResponse:
     form = design_forms.WordingForm(study, **posted(request))
     return _simple_page(request, study, "wording", form)
 
 
 @owner_view
+@locking
 def analysis(request: HttpRequest, study: Study) -> HttpResponse:
     form = design_forms.AnalysisForm(study, **posted(request))
     return _simple_page(request, study, "analysis", form)
 
 
-def _simple_page(request: HttpRequest, study: Study, name: str, form: forms.Form) -> HttpResponse:
+def _simple_page(request: HttpRequest, study: Study, name: str, form: EditForm) -> HttpResponse:
     if form.is_valid():
         with refusal_shown_on(form):
-            _save_changed(request, study, form)
+            _save_changes(request, study, form)
             return _saved(request)
     return _page(request, study, name, form=form)
 
 
-def _save_changed(request: HttpRequest, study: Study, form: forms.Form) -> None:
-    changed = {
-        name: value for name, value in form.cleaned_data.items() if value != getattr(study, name)
-    }
-    if changed:
-        design.set_fields(study, request.user, **changed)
+def _save_changes(request: HttpRequest, study: Study, form: EditForm) -> None:
+    if changes := form.changes():
+        design.set_fields(study, request.user, **changes)
+
+
+def _rows(
+    request: HttpRequest, formset: type[forms.BaseFormSet], stored: Iterable[dict[str, Any]]
+) -> forms.BaseFormSet:
+    by_key = {row["key"]: {"old_key": row["key"], **row} for row in stored}
+    return formset(initial=list(by_key.values()), form_kwargs={"stored": by_key}, **posted(request))
 
 
 def _edits(rows: forms.BaseFormSet) -> list[design.Edit]:
-    return [row.edit() for row in rows]
+    return [edit for row in rows if (edit := row.edit())]
 
 
 def _saved(request: HttpRequest) -> HttpResponse:

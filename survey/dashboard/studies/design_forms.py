@@ -1,86 +1,32 @@
 """The forms of a study's design."""
 
-from itertools import combinations, zip_longest
+from collections.abc import Mapping
+from itertools import combinations
 from typing import Any
 
 from django import forms
-from django.conf import settings
-from django.utils.html import format_html, format_html_join
-from django.utils.safestring import SafeString
-from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
+from survey.dashboard.forms import EditForm
+from survey.dashboard.studies.design_fields import KeyField, TextField, WordingField
 from survey.domain.study.design import Edit
-from survey.domain.study.wording import Wording
-from survey.domain.trials.text import MAX_TEXT, storable
-from survey.models import Question, Study
+from survey.domain.trials.text import MAX_TEXT
+from survey.models import Study
 
-LANGUAGES = dict(settings.LANGUAGES)
-
-
-class TextField(forms.CharField):
-    def to_python(self, value: Any) -> str:
-        return storable(super().to_python(value) or "").replace("\r\n", "\n")
+LIVE_EXCLUSIONS = (Study.Exclusion.SAME_ANSWER, Study.Exclusion.FAILED_QUIZ)
 
 
-class KeyField(forms.SlugField):
-    """In lower case, since spreadsheets and their readers do not tell cases apart."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(max_length=50, **options)
-
-    def to_python(self, value: Any) -> str:
-        return (super().to_python(value) or "").lower()
-
-
-class WordingWidget(forms.MultiWidget):
-    def __init__(self, rows: int) -> None:
-        widgets: dict[str, forms.Widget | type[forms.Widget]] = {}
-        for code in LANGUAGES:
-            attrs = {"lang": code}
-            widgets[code] = (
-                forms.Textarea(attrs | {"rows": rows}) if rows > 1 else forms.TextInput(attrs)
-            )
-        super().__init__(widgets)
-
-    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        texts = value if isinstance(value, list) else self.decompress(value)
-        boxes = [
-            (code, LANGUAGES[code], widget.render(f"{name}_{code}", text, renderer=renderer))
-            for code, widget, text in zip(LANGUAGES, self.widgets, texts, strict=True)
-        ]
-        labels = format_html_join("", '<label><span lang="{}">{}</span>{}</label>', boxes)
-        return format_html('<div class="wording">{}</div>', labels)
-
-    def decompress(self, value: Wording | None) -> list[str]:
-        return [(value or {}).get(code, "") for code in LANGUAGES]
-
-
-class WordingField(forms.MultiValueField):
-    """A text in every language, of which one is enough."""
-
-    def __init__(self, rows: int = 1, **options: Any) -> None:
-        fields = [TextField(required=False, max_length=2 * MAX_TEXT) for _code in LANGUAGES]
-        super().__init__(fields, require_all_fields=False, widget=WordingWidget(rows), **options)
-
-    def compress(self, data_list: list[str]) -> Wording:
-        wording = dict(zip_longest(LANGUAGES, data_list, fillvalue=""))
-        if self.required and not any(wording.values()):
-            raise forms.ValidationError(self.error_messages["required"])
-        return wording
-
-
-class DesignForm(forms.Form):
+class DesignForm(EditForm):
     """Its fields bear the names of the study's."""
 
     use_required_attribute = False
 
     def __init__(self, study: Study, **options: Any) -> None:
         super().__init__(**options)
-        self.initial = {name: getattr(study, name) for name in self.fields}
+        self.initial = {name: getattr(study, name) for name in self.edited}
 
 
-class ProcedureForm(DesignForm):
+class ReplayForm(DesignForm):
     judged_side = forms.ChoiceField(label=_("The side being judged"), choices=Study.Side.choices)
     subset_size = forms.IntegerField(
         label=_("Games of each condition for one participant"),
@@ -90,6 +36,42 @@ class ProcedureForm(DesignForm):
         help_text=_(
             "Leave empty for all of them. With a number, each participant gets a balanced subset, "
             "so that every game is rated about equally often."
+        ),
+    )
+    hide_future_moves = forms.BooleanField(
+        label=_("Hide the moves still to come"),
+        required=False,
+        help_text=_(
+            "The move list and the slider grow as the rater goes, so a game's length is no clue "
+            "at the start. The moves are still in the browser, for anyone who looks for them."
+        ),
+    )
+    strength_matching = forms.ChoiceField(
+        label=_("How the engines' level is set"),
+        required=False,
+        choices=[*Study.Matching.choices, ("", _("Neither"))],
+        help_text=_(
+            "Equal strength is the paper's way, and suits a comparison of engines. Equal accuracy "
+            "suits a comparison with these people; it does not mean equal results. This records "
+            "your choice: the players' settings carry it out."
+        ),
+        widget=forms.RadioSelect,
+    )
+
+
+class LiveForm(DesignForm):
+    main_seconds = forms.IntegerField(label=_("Main time, in seconds"), min_value=0, max_value=7200)
+    byoyomi_seconds = forms.IntegerField(label=_("Byoyomi, in seconds"), min_value=0, max_value=600)
+    trials_each = forms.IntegerField(
+        label=_("Games that each participant plays"), min_value=1, max_value=50
+    )
+    round_size = forms.IntegerField(
+        label=_("People in a round"),
+        min_value=1,
+        max_value=200,
+        help_text=_(
+            "A round starts when so many are waiting. With rounds of one, people can take part at "
+            "any time, but meet engines only: remove the condition “human”."
         ),
     )
 
@@ -112,6 +94,13 @@ class WordingForm(DesignForm):
         help_text=_("The committee and its reference number."),
         widget=forms.Textarea({"rows": 2}),
     )
+    sharing_required = forms.BooleanField(
+        label=_("Only those who agree to sharing their data may take part"),
+        required=False,
+        help_text=_(
+            "The consent page then says so, and the public export holds every rater of the report."
+        ),
+    )
     debrief = forms.ChoiceField(
         label=_("When participants may see the truth and their score"),
         choices=Study.Debrief.choices,
@@ -120,8 +109,18 @@ class WordingForm(DesignForm):
     )
 
 
+class ContrastField(forms.ChoiceField):
+    """Two keys, or none."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return " ".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return super().clean(value).split()
+
+
 class AnalysisForm(DesignForm):
-    primary_contrast = forms.ChoiceField(
+    primary_contrast = ContrastField(
         label=_("Primary contrast"),
         required=False,
         help_text=_("The one comparison that the study is meant to decide."),
@@ -135,6 +134,37 @@ class AnalysisForm(DesignForm):
             "if its 90 per cent interval lies within this distance of them."
         ),
     )
+    stop_after_raters = forms.IntegerField(
+        label=_("Stop once so many raters have finished"),
+        required=False,
+        min_value=1,
+        max_value=100_000,
+        help_text=_("Everyone who finishes counts, even if a rule excludes them."),
+    )
+    stop_on = forms.DateField(
+        label=_("Stop after this day (UTC)"),
+        required=False,
+        widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
+    )
+    quiz = forms.BooleanField(
+        label=_("Ask a few shogi questions on a board before the games"), required=False
+    )
+    catch_games = forms.IntegerField(
+        label=_("Catch games for each participant"),
+        min_value=0,
+        max_value=10,
+        help_text=_("Games by an obvious program, placed at random and never analysed."),
+    )
+    applied_exclusions = forms.MultipleChoiceField(
+        label=_("Exclude automatically"),
+        required=False,
+        choices=Study.Exclusion.choices,
+        help_text=_(
+            "What is not ticked only flags a participant. The verdicts are repeated with nobody "
+            "excluded."
+        ),
+        widget=forms.CheckboxSelectMultiple,
+    )
     remembered_rule = forms.ChoiceField(
         label=_("When a participant remembers a human game"),
         choices=Study.RememberedRule.choices,
@@ -144,10 +174,10 @@ class AnalysisForm(DesignForm):
         label=_("Fewest seconds for a careful rating"),
         min_value=0,
         max_value=3600,
-        help_text=_("A participant who spends less on most games is flagged, but not excluded."),
+        help_text=_("A participant who spends less on most games has rushed."),
     )
     exclusion_rules = TextField(
-        label=_("Rules for excluding participants"),
+        label=_("Other rules for excluding participants"),
         required=False,
         max_length=MAX_TEXT,
         help_text=_("In your own words. State them now, before you have seen any answers."),
@@ -163,22 +193,56 @@ class AnalysisForm(DesignForm):
         field = self.fields["primary_contrast"]
         assert isinstance(field, forms.ChoiceField)
         field.choices = [("", "—"), *((" ".join(pair), " − ".join(pair)) for pair in pairs)]
-        self.initial["primary_contrast"] = " ".join(study.primary_contrast)
+        if study.is_live:
+            # People know their own game, and have seen every move of it.
+            for name in ("remembered_rule", "catch_games", "rush_seconds"):
+                del self.fields[name]
+            rules = self.fields["applied_exclusions"]
+            assert isinstance(rules, forms.ChoiceField)
+            rules.choices = [(rule.value, rule.label) for rule in LIVE_EXCLUSIONS]
 
-    def clean_primary_contrast(self) -> list[str]:
-        return self.cleaned_data["primary_contrast"].split()
 
-
-class RowForm(forms.Form):
+class RowForm(EditForm):
     """One line of a table of conditions or groups. Its other fields are the model's."""
 
     old_key = forms.CharField(required=False, widget=forms.HiddenInput)
     key = KeyField(label=_("Key"))
 
-    def edit(self) -> Edit:
-        fields = dict(self.cleaned_data)
-        old_key, key = fields.pop("old_key", ""), fields.pop("key", "")
-        return Edit(old_key, "") if fields.pop("DELETE", False) else Edit(old_key, key, fields)
+    def __init__(self, stored: Mapping[str, dict[str, Any]], **options: Any) -> None:
+        super().__init__(**options)
+        if self.is_bound:
+            # By its key and not its place, since rows may have come and gone meanwhile.
+            self.initial = stored.get(self.data.get(self.add_prefix("old_key"), ""), {})
+
+    @property
+    def edited(self) -> list[str]:
+        return [name for name in super().edited if name not in ("old_key", "DELETE")]
+
+    def has_changed(self) -> bool:
+        return any(name != "shown" for name in self.changed_data)
+
+    def edit(self) -> Edit | None:
+        """None if the user left the row as it was shown."""
+        typed = self.cleaned_data
+        old_key = typed.get("old_key", "")
+        if typed.get("DELETE"):
+            return Edit(old_key, "") if self.initial else None
+        if not (changes := self.changes()):
+            return None
+        fields = changes if old_key else {name: typed[name] for name in self.edited}
+        fields.pop("key", None)
+        return Edit(old_key, typed["key"], fields)
+
+    def clean(self) -> dict[str, Any] | None:
+        old_key = self.cleaned_data.get("old_key")
+        if old_key and not self.initial and self.altered():
+            self.resend("old_key", "")
+            self.resend("shown", "")
+            raise forms.ValidationError(
+                _("Someone removed or renamed “%(key)s” meanwhile. Save again to add it anew.")
+                % {"key": old_key}
+            )
+        return super().clean()
 
 
 class ConditionForm(RowForm):
@@ -196,43 +260,3 @@ class GroupForm(RowForm):
 
 ConditionFormSet = forms.formset_factory(ConditionForm, can_delete=True, can_delete_extra=False)
 GroupFormSet = forms.formset_factory(GroupForm, can_delete=True, can_delete_extra=False)
-
-
-class QuestionForm(forms.Form):
-    use_required_attribute = False
-
-    prompt = WordingField(rows=3, label=_("Question"))
-    stage = forms.ChoiceField(label=_("When it is asked"), choices=Question.Stage.choices)
-    kind = forms.ChoiceField(label=_("Kind of answer"), choices=Question.Kind.choices)
-    key = KeyField(label=_("Key"), help_text=_("Its name in exports, such as years_played."))
-    choices = WordingField(
-        rows=5,
-        label=_("Options"),
-        required=False,
-        help_text=_("One to a line, in the same order in both languages."),
-    )
-    required = forms.BooleanField(label=_("An answer is required"), required=False)
-
-    def __init__(self, question: Question, **options: Any) -> None:
-        super().__init__(**options)
-        self.initial = {name: getattr(question, name) for name in self.fields}
-        self.initial["choices"] = {
-            code: "\n".join(choice["label"].get(code, "") for choice in question.choices).strip()
-            for code in LANGUAGES
-        }
-
-    def clean_choices(self) -> list[dict[str, Any]]:
-        lines = {
-            code: [line.strip() for line in text.split("\n") if line.strip()]
-            for code, text in self.cleaned_data["choices"].items()
-            if text
-        }
-        if len({len(each) for each in lines.values()}) > 1:
-            raise forms.ValidationError(_("The languages have different numbers of options."))
-        labels = [
-            dict(zip(lines, texts, strict=True)) for texts in zip(*lines.values(), strict=True)
-        ]
-        keys = [slugify(label.get("en", ""))[:40] for label in labels]
-        if not all(keys) or len(set(keys)) < len(keys):
-            keys = [f"option-{number}" for number in range(1, len(labels) + 1)]
-        return [{"key": key, "label": label} for key, label in zip(keys, labels, strict=True)]

@@ -1,10 +1,12 @@
 """Making personal links, and the open one."""
 
 import io
+from collections import Counter
 from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.core import signing
 from django.core.validators import URLValidator
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -12,15 +14,18 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from survey.dashboard.access import owner_action, owner_view
+from survey.dashboard.forms import EditForm
 from survey.dashboard.studies.links import link_of, open_link_of
-from survey.dashboard.studies.submitting import posted, refusal_shown_on
+from survey.dashboard.studies.submitting import locking, posted, refusal_shown_on
+from survey.domain.errors import DomainError
+from survey.domain.opening.readiness import unchecked_strangers
 from survey.domain.people import recruiting, roster
+from survey.domain.people.roster import Outcome
+from survey.domain.people.roster_file import LONGEST_NAME, Entry, Roster, read_roster
 from survey.domain.study import log
 from survey.domain.study.wording import in_language
 from survey.models import LogEntry, Participant, RaterGroup, Study
 from survey.table_writing import csv_chunks
-
-LARGEST_ROSTER_MB = 5
 
 
 class GroupField(forms.ModelChoiceField):
@@ -46,9 +51,10 @@ class InviteForm(FormWithGroup):
     name = forms.CharField(
         label=_("Name"),
         required=False,
-        max_length=roster.LONGEST_NAME,
+        max_length=LONGEST_NAME,
         help_text=_("Optional, and for your eyes only: it is in no export or archive."),
     )
+    email = forms.EmailField(label=_("Email address"), required=False, max_length=LONGEST_NAME)
     count = forms.IntegerField(
         label=_("Number of links"), initial=1, min_value=1, max_value=recruiting.MOST_INVITATIONS
     )
@@ -59,22 +65,19 @@ class RosterForm(FormWithGroup):
 
     file = forms.FileField(
         label=_("Roster"),
-        help_text=_("CSV or xlsx, with the columns “name” (or “email”, or both) and “group”."),
+        help_text=_(
+            "CSV or xlsx with names or email addresses, such as a mail program's contacts."
+        ),
         widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"}),
     )
     group = GroupField(
         required=False,
         empty_label=_("As the roster says"),
-        help_text=_("Choose one if the roster has no column for the group."),
+        help_text=_("For those to whom the roster gives none in a column “group”."),
     )
 
-    def clean_file(self) -> Any:
-        if self.cleaned_data["file"].size > LARGEST_ROSTER_MB * 2**20:
-            raise forms.ValidationError(_("A roster may be at most %d MB.") % LARGEST_ROSTER_MB)
-        return self.cleaned_data["file"]
 
-
-class OpenLinkForm(forms.Form):
+class OpenLinkForm(EditForm):
     open_link_enabled = forms.BooleanField(
         label=_("Let anyone with the open link take part"), required=False
     )
@@ -94,21 +97,53 @@ def invite(request: HttpRequest, study: Study) -> HttpResponse:
     if form.is_valid():
         with refusal_shown_on(form):
             typed = form.cleaned_data
-            invitations = [recruiting.Invitation(typed["group"], typed["name"])] * typed["count"]
+            invitation = recruiting.Invitation(typed["group"], typed["name"], typed["email"])
+            invitations = [invitation] * typed["count"]
             return _invited(request, study, recruiting.invite(study, invitations, request.user))
     roster_form = RosterForm(study, **posted(request, "roster"))
     if roster_form.is_valid():
         with refusal_shown_on(roster_form):
             file, group = roster_form.cleaned_data["file"], roster_form.cleaned_data["group"]
-            result = roster.invite_roster(study, file.read(), file.name, group, request.user)
-            if known := len(result.known):
-                text = ngettext(
-                    "%d person had a link already.", "%d people had a link already.", known
-                )
-                messages.info(request, text % known)
-            return _invited(request, study, result.invited)
+            read = read_roster(file, file.name, list(study.groups.all()), group)
+            return _preview(request, study, read)
+    if "confirmed" in request.POST:
+        return _invite_roster(request, study)
     context = {"study": study, "form": form, "roster_form": roster_form}
     return render(request, "dashboard/studies/invite.html", context)
+
+
+def _preview(request: HttpRequest, study: Study, read: Roster) -> HttpResponse:
+    """The page carries the roster itself, so that no name is stored before it is confirmed."""
+    lines = roster.preview_roster(study, read.entries)
+    counts = Counter(line.outcome for line in lines)
+    context = {
+        "study": study,
+        "notes": read.notes,
+        "lines": sorted(lines, key=lambda line: not line.remark),
+        "counts": [(outcome, counts[outcome]) for outcome in Outcome if counts[outcome]],
+        "confirmed": signing.dumps([read.entries, read.notes], salt=__name__, compress=True),
+        "expected": roster.fingerprint(lines),
+    }
+    return render(request, "dashboard/studies/roster.html", context)
+
+
+def _invite_roster(request: HttpRequest, study: Study) -> HttpResponse:
+    try:
+        entries, notes = signing.loads(request.POST["confirmed"], salt=__name__)
+    except signing.BadSignature:
+        raise DomainError(_("The form was damaged on its way. Upload the roster again.")) from None
+    read = Roster([Entry(*entry) for entry in entries], notes)
+    try:
+        expected = request.POST.get("expected", "")
+        lines = roster.invite_roster(study, read.entries, request.user, expected)
+    except DomainError as error:
+        messages.error(request, str(error))
+        return _preview(request, study, read)
+    if known := sum(line.outcome in (Outcome.KNOWN, Outcome.CORRECTED) for line in lines):
+        text = ngettext("%d person had a link already.", "%d people had a link already.", known)
+        messages.info(request, text % known)
+    new = [line.participant for line in lines if line.participant and line.outcome == Outcome.NEW]
+    return _invited(request, study, new)
 
 
 def _invited(request: HttpRequest, study: Study, invited: list[Participant]) -> HttpResponse:
@@ -123,22 +158,24 @@ def _invited(request: HttpRequest, study: Study, invited: list[Participant]) -> 
 def links(request: HttpRequest, study: Study) -> FileResponse:
     """The working links as CSV, for a mail merge."""
     rows = [
-        (each.label, each.invitation_name, each.group.key, link)
+        (each.label, each.invitation_name, each.invitation_email, each.group.key, link)
         for each in recruiting.participants_of(study).select_related("group").defer("draft")
         if (link := link_of(each, request))
     ]
-    content = io.BytesIO(b"".join(csv_chunks(("participant", "name", "group", "link"), rows)))
+    header = ("participant", "name", "email", "group", "link")
+    content = io.BytesIO(b"".join(csv_chunks(header, rows)))
     log.record(study, request.user, LogEntry.Action.EXPORTED, "personal links")
     return FileResponse(content, as_attachment=True, filename=f"{study.slug}-links.csv")
 
 
 @owner_view
+@locking
 def open_link(request: HttpRequest, study: Study) -> HttpResponse:
-    initial = {name: getattr(study, name) for name in OpenLinkForm.base_fields}
+    initial = {name: getattr(study, name) for name in ("open_link_enabled", "completion_url")}
     form = OpenLinkForm(initial=initial, **posted(request))
     if form.is_valid():
         with refusal_shown_on(form):
-            enabled, url = (form.cleaned_data[name] for name in initial)
+            enabled, url = (initial | form.changes()).values()
             recruiting.set_open_link(study, enabled, url, request.user)
             messages.success(request, _("The settings were saved."))
             return redirect(request.path)
@@ -147,6 +184,7 @@ def open_link(request: HttpRequest, study: Study) -> HttpResponse:
         "study": study,
         "form": form,
         "link": link,
+        "advice": unchecked_strangers(study),
         "prolific_link": link + "?PROLIFIC_PID={{%PROLIFIC_PID%}}",
     }
     return render(request, "dashboard/studies/open_link.html", context)

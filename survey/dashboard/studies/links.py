@@ -7,7 +7,7 @@ from survey.models import Participant, Study
 from survey.site.links import absolute_url
 
 
-def link_of(participant: Participant, request: HttpRequest) -> str:
+def link_of(participant: Participant, request: HttpRequest | None = None) -> str:
     """Empty if it no longer leads anywhere."""
     if participant.revoked or participant.withdrawn_at:
         return ""

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from survey.dashboard.access import owner_action, owner_view
+from survey.dashboard.once import repeatable
 from survey.dashboard.paging import paginate
 from survey.dashboard.studies.links import open_link_of
 from survey.dashboard.studies.next_step import next_step
@@ -39,5 +40,6 @@ def log(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @owner_action
+@repeatable
 def preview(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect("participant:home", start_preview(study).token)

@@ -5,7 +5,8 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Coalesce, Least
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
@@ -48,7 +49,8 @@ class FilterForm(forms.Form):
         """By each field that is valid."""
         self.full_clean()
         if text := self.cleaned_data.get("search"):
-            matches = Q(invitation_name__icontains=text) | Q(external_id__icontains=text)
+            matches = Q(invitation_name__icontains=text) | Q(invitation_email__icontains=text)
+            matches |= Q(external_id__icontains=text) | Q(letter=text)
             if label := re.fullmatch(r"[pP]?([0-9]{1,9})", text):
                 matches |= Q(number=int(label[1]))
             people = people.filter(matches)
@@ -82,10 +84,11 @@ def listing(request: HttpRequest, study: Study) -> HttpResponse:
 @owner_view
 def detail(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     participant = _find(study, number)
+    length = F("trial__game__length")
     ratings = (
         Rating.objects.filter(trial__participant=participant)
-        .select_related("trial__game__condition")
-        .defer("trial__game__moves", "trial__game__notation")
+        .select_related("trial")
+        .annotate(shown=Least(Coalesce("trial__game__cut_at", length), length))
         .order_by("trial__position")
     )
     answers = participant.answers.select_related("question").order_by("question__order")

@@ -1,4 +1,4 @@
-"""The two questionnaires."""
+"""The two questionnaires, and the questions that come with each game."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -6,8 +6,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
 from survey.dashboard.access import owner_action, owner_view
-from survey.dashboard.studies.design_forms import QuestionForm
-from survey.dashboard.studies.submitting import posted, refusal_shown_on
+from survey.dashboard.studies.question_form import QuestionForm
+from survey.dashboard.studies.submitting import locking, posted, refusal_shown_on
 from survey.domain.study import design
 from survey.models import Question, Study
 
@@ -24,17 +24,21 @@ def listing(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @owner_view
+@locking
 def edit(request: HttpRequest, study: Study, pk: int | None = None) -> HttpResponse:
     if pk is None:
-        question = Question(stage=request.GET.get("stage", Question.Stage.PRE))
+        stage = request.GET.get("stage", Question.Stage.PRE)
+        kind = Question.Kind.SCALE if stage == Question.Stage.TRIAL else Question.Kind.TEXT
+        question = Question(stage=stage, kind=kind)
+    elif request.method == "POST":
+        # If somebody has deleted it meanwhile, what was typed makes a new one.
+        question = study.questions.filter(pk=pk).first() or Question()
     else:
         question = get_object_or_404(study.questions, pk=pk)
     form = QuestionForm(question, **posted(request))
     if form.is_valid():
         with refusal_shown_on(form):
-            for name, value in form.cleaned_data.items():
-                setattr(question, name, value)
-            design.save_question(study, question, request.user)
+            design.save_question(study, form.edited_question(), request.user)
             messages.success(request, _("The question was saved."))
             return redirect("dashboard:design_questions", study.slug)
     context = {"study": study, "form": form, "question": question}

@@ -11,6 +11,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from survey.dashboard.access import owner_action, owner_view, researcher_of
+from survey.dashboard.forms import EditForm
+from survey.dashboard.studies.submitting import locking, refusal_shown_on
 from survey.domain.archive.cloning import clone_study
 from survey.domain.archive.files import export_archive
 from survey.domain.errors import ConflictError, DomainError
@@ -19,7 +21,7 @@ from survey.domain.study import lifecycle
 from survey.models import Study
 
 
-class NameForm(forms.Form):
+class NameForm(EditForm):
     name = forms.CharField(label=_("Name"), max_length=200)
 
 
@@ -43,11 +45,12 @@ def page(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @owner_action
+@locking
 def rename(request: HttpRequest, study: Study) -> HttpResponse:
-    form = NameForm(request.POST)
+    form = NameForm(request.POST, initial={"name": study.name})
     if not form.is_valid():
         return _page(request, study, name_form=form)
-    lifecycle.rename_study(study, form.cleaned_data["name"])
+    lifecycle.rename_study(study, form.changes().get("name", study.name))
     messages.success(request, _("The settings were saved."))
     return redirect("dashboard:settings", study.slug)
 
@@ -55,9 +58,11 @@ def rename(request: HttpRequest, study: Study) -> HttpResponse:
 @owner_action
 def add_owner(request: HttpRequest, study: Study) -> HttpResponse:
     form = OwnerForm(request.POST)
-    if not form.is_valid():
+    if form.is_valid():
+        with refusal_shown_on(form):
+            owner, password = owners.add_owner(study, form.cleaned_data["username"], request.user)
+    if form.errors:
         return _page(request, study, owner_form=form)
-    owner, password = owners.add_owner(study, form.cleaned_data["username"], request.user)
     messages.success(request, _("“%s” now owns this study too.") % owner.username)
     if password:
         # Not as a message, which would leave it in a cookie.

@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest
+from django.db import transaction
+from django.http import HttpRequest, HttpResponseBase
 
+from survey.dashboard.once import View
 from survey.domain.errors import DomainError
+from survey.domain.study.lock import lock_study
+from survey.models import Study
 
 
 def posted(request: HttpRequest, button: str | None = None) -> dict[str, Any]:
@@ -24,3 +29,16 @@ def refusal_shown_on(form: forms.BaseForm) -> Iterator[None]:
         yield
     except DomainError as error:
         form.add_error(None, str(error))
+
+
+def locking(view: View) -> View:
+    """Nobody changes the study between the check of a form and its saving."""
+
+    @wraps(view)
+    def locked(request: HttpRequest, study: Study, **kwargs: Any) -> HttpResponseBase:
+        if request.method != "POST":
+            return view(request, study, **kwargs)
+        with transaction.atomic():
+            return view(request, lock_study(study), **kwargs)
+
+    return locked

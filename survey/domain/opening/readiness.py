@@ -1,10 +1,16 @@
 """What stands between a draft and its opening."""
 
+from collections.abc import Iterator
+
 from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from survey.domain.jobs import changing_games
+from survey.domain.study.wording import ENGINES_ONLY_INFORMATION
 from survey.models import HUMAN, Game, Study
+
+RECOMMENDED_CHECKS = (Study.Exclusion.FAILED_QUIZ, Study.Exclusion.FAILED_CATCH)
 
 
 def conditions_with_counts(study: Study) -> QuerySet:
@@ -15,27 +21,20 @@ def conditions_with_counts(study: Study) -> QuerySet:
 
 def obstacles(study: Study) -> list[str]:
     """Why the study cannot open; empty if it can."""
-    conditions = list(conditions_with_counts(study))
-    keys = {condition.key for condition in conditions}
-    found = []
-    if HUMAN not in keys or len(keys) < 2:
-        found.append(_("A study needs the condition “human” and at least one other."))
-    for condition in conditions:
-        facts = {"key": condition.key, "count": condition.rated, "subset": study.subset_size}
-        if not condition.rated:
-            found.append(_("The condition “%(key)s” has no games to be rated.") % facts)
-        elif condition.rated < (study.subset_size or 0):
-            found.append(
-                _("Each participant is to rate %(subset)d games of “%(key)s”, which has %(count)d.")
-                % facts
-            )
-    if study.games.filter(role=Game.Role.RATED, condition=None).exists():
-        found.append(_("Some games are to be rated but belong to no condition."))
-    if changing_games(study):
-        found.append(_("A job is still adding games. Wait for it, or cancel it."))
+    found = list(_live_obstacles(study) if study.is_live else _replay_obstacles(study))
     if not study.groups.exists():
         found.append(_("A study needs at least one group of raters."))
-    return found
+    if study.stop_on and study.stop_on < timezone.now().date():
+        found.append(_("The day on which the study is to stop has passed."))
+    checks = {
+        Study.Exclusion.FAILED_QUIZ: study.quiz,
+        Study.Exclusion.FAILED_CATCH: study.catch_games,
+    }
+    return found + [
+        _("The rule “%(rule)s” is to exclude raters, but its check is off.") % {"rule": rule.label}
+        for rule, made in checks.items()
+        if rule in study.applied_exclusions and not made
+    ]
 
 
 def cautions(study: Study) -> list[str]:
@@ -48,6 +47,52 @@ def cautions(study: Study) -> list[str]:
     ]
     if not study.contact:
         found.append(_("The information sheet names nobody to contact."))
-    if not study.primary_contrast:
+    if not study.primary_contrast and study.conditions.count() > 1:
         found.append(_("No primary contrast is chosen."))
+    if not (study.stop_after_raters or study.stop_on):
+        found.append(_("No stopping rule is chosen."))
+    if study.open_link_enabled and (advice := unchecked_strangers(study)):
+        found.append(advice)
+    if study.engines_only and study.information != ENGINES_ONLY_INFORMATION:
+        found.append(_("Every opponent is an engine: the sheet must not promise a person."))
     return found
+
+
+def unchecked_strangers(study: Study) -> str:
+    """The advice for a study whose open link would let in raters whom nothing checks."""
+    applied = study.applied_exclusions
+    if study.is_live and Study.Exclusion.FAILED_QUIZ not in applied:
+        return _("With the open link we recommend the shogi questions, and excluding by them.")
+    if not study.is_live and not set(RECOMMENDED_CHECKS) <= set(applied):
+        return _(
+            "With the open link we recommend the shogi questions and catch games, and excluding "
+            "by them."
+        )
+    return ""
+
+
+def _replay_obstacles(study: Study) -> Iterator[str]:
+    conditions = list(conditions_with_counts(study))
+    keys = {condition.key for condition in conditions}
+    if HUMAN not in keys or len(keys) < 2:
+        yield _("A study needs the condition “human” and at least one other.")
+    for condition in conditions:
+        facts = {"key": condition.key, "count": condition.rated, "subset": study.subset_size}
+        if not condition.rated:
+            yield _("The condition “%(key)s” has no games to be rated.") % facts
+        elif condition.rated < (study.subset_size or 0):
+            yield (
+                _("Each participant is to rate %(subset)d games of “%(key)s”, which has %(count)d.")
+                % facts
+            )
+    if study.games.filter(role=Game.Role.RATED, condition=None).exists():
+        yield _("Some games are to be rated but belong to no condition.")
+    if changing_games(study):
+        yield _("A job is still adding games. Wait for it, or cancel it.")
+
+
+def _live_obstacles(study: Study) -> Iterator[str]:
+    if not study.conditions.exclude(key=HUMAN).exists():
+        yield _("A live study needs at least one engine.")
+    if study.round_size == 1 and not study.engines_only:
+        yield _("In rounds of one nobody can meet a person. Remove the condition “human”.")

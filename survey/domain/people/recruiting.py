@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from survey.domain.errors import ConflictError, DomainError
+from survey.domain.people.letters import next_letter
 from survey.domain.study import log
 from survey.domain.study.lock import lock_study
+from survey.domain.study.numbering import take_participant_numbers
 from survey.models import LogEntry, Participant, RaterGroup, Study
 from survey.models.study import new_token
 
@@ -23,6 +25,7 @@ PREVIEW_NUMBER = 0
 class Invitation:
     group: RaterGroup
     name: str = ""
+    email: str = ""
 
 
 def participants_of(study: Study) -> QuerySet[Participant]:
@@ -44,7 +47,8 @@ def find_group(study: Study, key: str) -> RaterGroup:
 def add_participant(study: Study, group: RaterGroup | str, **fields: Any) -> Participant:
     if isinstance(group, str):
         group = find_group(study, group)
-    return study.participants.create(number=_next_number(study), group=group, **fields)
+    [number] = take_participant_numbers(study, 1)
+    return study.participants.create(number=number, group=group, **fields)
 
 
 @transaction.atomic
@@ -58,9 +62,16 @@ def invite(study: Study, invitations: Sequence[Invitation], user: log.Actor) -> 
         raise DomainError(
             _("At most %(most)d links can be made at a time.") % {"most": MOST_INVITATIONS}
         )
+    numbers = take_participant_numbers(study, len(invitations))
     invited = Participant.objects.bulk_create(
-        Participant(study=study, number=number, group=each.group, invitation_name=each.name)
-        for number, each in enumerate(invitations, _next_number(study))
+        Participant(
+            study=study,
+            number=number,
+            group=each.group,
+            invitation_name=each.name,
+            invitation_email=each.email,
+        )
+        for number, each in zip(numbers, invitations, strict=True)
     )
     if invited:
         first, last = invited[0].label, invited[-1].label
@@ -100,10 +111,19 @@ def uninvite(participant: Participant, user: log.Actor) -> None:
 
 @transaction.atomic
 def set_group(participant: Participant, key: str, user: log.Actor) -> None:
-    """Correct or confirm a group, which is then no longer self-declared."""
-    detail = f"{participant.label}: {participant.group.key} → {key}"
-    participant.group, participant.group_self_declared = find_group(participant.study, key), False
-    participant.save(update_fields=["group", "group_self_declared"])
+    """Correct or confirm a group, which is then no longer self-declared.
+
+    A letter tells the group, so a rater who moves gets a new one, and nobody gets their old one.
+    """
+    study = lock_study(participant.study)
+    participant.refresh_from_db(fields=["group", "letter"])
+    before = participant.group
+    participant.group, participant.group_self_declared = find_group(study, key), False
+    detail = f"{participant.label}: {before.key} → {key}"
+    if participant.letter and participant.group != before:
+        old, participant.letter = participant.letter, next_letter(participant)
+        detail += f" ({old} → {participant.letter})"
+    participant.save(update_fields=["group", "group_self_declared", "letter"])
     log.record(participant.study, user, LogEntry.Action.REGROUPED, detail)
 
 
@@ -133,8 +153,3 @@ def start_preview(study: Study) -> Participant:
         raise DomainError(_("A study needs at least one group of raters."))
     study.participants.filter(preview=True).delete()
     return study.participants.create(number=PREVIEW_NUMBER, group=group, preview=True)
-
-
-def _next_number(study: Study) -> int:
-    lock_study(study)
-    return (study.participants.aggregate(last=Max("number"))["last"] or 0) + 1

@@ -1,9 +1,10 @@
 """Changing a draft's conditions, groups, wording, questions and plan of analysis."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 from django.db import transaction
@@ -11,7 +12,7 @@ from django.db.models import Max
 from django.utils.translation import gettext as _
 
 from survey.domain.errors import ConflictError, DomainError
-from survey.domain.study import log
+from survey.domain.study import log, wording
 from survey.domain.study.lock import lock_draft
 from survey.models import HUMAN, Condition, Game, LogEntry, Question, RaterGroup, Study
 
@@ -32,6 +33,8 @@ def set_fields(study: Study, user: log.Actor, **fields: Any) -> None:
             raise DomainError(_("The primary contrast needs two different conditions."))
         for name, value in fields.items():
             setattr(study, name, value)
+        if not (study.main_seconds or study.byoyomi_seconds):
+            raise DomainError(_("The clock needs some main time or some byoyomi."))
         study.save(update_fields=list(fields))
 
 
@@ -39,17 +42,28 @@ def edit_conditions(study: Study, edits: Sequence[Edit], user: log.Actor) -> Non
     """The games of a removed condition go back to the pool."""
     with _changing(study, user, "conditions"):
         new_keys = {edit.old_key: edit.new_key for edit in edits if edit.old_key}
-        if new_keys.get(HUMAN, HUMAN) != HUMAN:
+        # A live study may do without people.
+        if new_keys.get(HUMAN, HUMAN) not in ((HUMAN, "") if study.is_live else (HUMAN,)):
             raise DomainError(_("The condition “human” must stay: the others are compared to it."))
         removed = [old for old, new in new_keys.items() if not new]
         study.games.filter(condition__key__in=removed, role=Game.Role.RATED).update(
             role=Game.Role.POOL
         )
         _apply(Condition, study, edits)
-        study.refresh_from_db(fields=["primary_contrast"])
-        contrast = [new_keys.get(key, key) for key in study.primary_contrast]
-        study.primary_contrast = contrast if all(contrast) else []
-        study.save(update_fields=["primary_contrast"])
+        follow_conditions(study, new_keys)
+
+
+def follow_conditions(study: Study, new_keys: Mapping[str, str] | None = None) -> None:
+    """Keep the primary contrast, and a sheet that nobody has rewritten, true to the conditions."""
+    study.refresh_from_db(fields=["primary_contrast", "information"])
+    contrast = [(new_keys or {}).get(key, key) for key in study.primary_contrast]
+    whole = study.conditions.filter(key__in=contrast).count() == 2
+    study.primary_contrast = contrast if whole else []
+    if study.information in (wording.LIVE_INFORMATION, wording.ENGINES_ONLY_INFORMATION):
+        study.information = (
+            wording.ENGINES_ONLY_INFORMATION if study.engines_only else wording.LIVE_INFORMATION
+        )
+    study.save(update_fields=["primary_contrast", "information"])
 
 
 def edit_groups(study: Study, edits: Sequence[Edit], user: log.Actor) -> None:
@@ -70,7 +84,16 @@ def save_question(study: Study, question: Question, user: log.Actor) -> None:
     with _changing(study, user, f"question {question.key}"):
         if study.questions.filter(key=question.key).exclude(pk=question.pk).exists():
             raise ConflictError(_key_taken(question.key))
-        if question.kind not in (Question.Kind.SINGLE, Question.Kind.MULTIPLE):
+        if (question.stage == Question.Stage.TRIAL) != (question.kind == Question.Kind.SCALE):
+            raise DomainError(
+                _("Questions that come with each game have a five-point scale, and no others do.")
+            )
+        if question.kind == Question.Kind.SCALE:
+            labels = [choice["label"] for choice in question.choices if choice["label"]]
+            if len(labels) not in (2, 5):
+                raise DomainError(_("Label the two ends of the scale, or all five points."))
+            question.choices = wording.scale(*labels)
+        elif question.kind not in (Question.Kind.SINGLE, Question.Kind.MULTIPLE):
             question.choices = []
         elif len(question.choices) < 2:
             raise DomainError(_("A choice needs at least two options."))
@@ -119,14 +142,15 @@ def _apply(model: type[Condition] | type[RaterGroup], study: Study, edits: Seque
     # Two keys may be trading places, so each first takes a name that no key can have.
     for key in named:
         rows.filter(key=key).update(key=f"#{stored[key]}")
-    for order, edit in enumerate(edits):
-        values = {"key": edit.new_key, "order": order, **edit.fields}
+    places = count((rows.aggregate(last=Max("order"))["last"] or 0) + 1)
+    for edit in edits:
+        values = {"key": edit.new_key, **edit.fields}
         if edit.old_key and edit.new_key:
             rows.filter(pk=stored[edit.old_key]).update(**values)
         elif edit.old_key:
             rows.filter(pk=stored[edit.old_key]).delete()
         elif edit.new_key:
-            model.objects.create(study=study, **values)
+            model.objects.create(study=study, **{"order": next(places)} | values)
 
 
 def _key_taken(key: str) -> str:

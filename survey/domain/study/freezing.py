@@ -1,22 +1,34 @@
-"""The design as it stands when a study opens, and its hash for pre-registration."""
+"""The design as it stands when a study opens, and its hash for pre-registration.
+
+What was frozen is never rewritten. Later keys are filled in only as it is read.
+"""
 
 import hashlib
 import json
 from typing import Any
 
+from engine.files.versions import FileFormat
 from survey.models import Game, Study
 
-DESIGN_VERSION = 1
+Design = dict[str, Any]
+
+LIVE_FIELDS = ("main_seconds", "byoyomi_seconds", "trials_each", "round_size")
 # The parts of a design to which a later version may add keys. All else must stay exactly.
-SECTIONS = {"conditions", "games", "practice", "groups", "wording", "questions", "exclusions"}
+SECTIONS = {
+    *("conditions", "games", "practice", "catch", "live", "groups"),
+    *("wording", "questions", "stopping", "checks", "exclusions"),
+}
 
 
-def describe_design(study: Study) -> dict[str, Any]:
+def describe_design(study: Study) -> Design:
     """Everything that opening freezes. It names no row or address, so it travels unchanged."""
-    games = list(study.games.exclude(role=Game.Role.POOL).defer("notation"))
+    shown = (Game.Role.RATED, Game.Role.PRACTICE, "catch")
+    games = list(study.games.filter(role__in=shown).defer("notation"))
     rated = [game for game in games if game.role == Game.Role.RATED]
     return {
-        "version": DESIGN_VERSION,
+        **DESIGN.stamp,
+        "kind": study.kind,
+        "live": {name: getattr(study, name) for name in LIVE_FIELDS} if study.is_live else {},
         "conditions": [
             {
                 "key": condition.key,
@@ -25,9 +37,12 @@ def describe_design(study: Study) -> dict[str, Any]:
             for condition in study.conditions.all()
         ],
         "practice": [_game(game) for game in games if game.role == Game.Role.PRACTICE],
+        "catch": [_game(game) for game in games if game.role == "catch"],
         "selection": study.provenance,
+        "strength_matching": study.strength_matching,
         "judged_side": study.judged_side,
         "subset_size": study.subset_size,
+        "hide_future_moves": study.hide_future_moves,
         "groups": list(study.groups.values("key", "label", "planned_raters")),
         "wording": {
             "title": study.title,
@@ -36,13 +51,20 @@ def describe_design(study: Study) -> dict[str, Any]:
             "contact": study.contact,
             "ethics_approval": study.ethics_approval,
         },
+        "sharing_required": study.sharing_required,
         "questions": list(
             study.questions.values("stage", "key", "kind", "required", "prompt", "choices")
         ),
         "debrief": study.debrief,
+        "stopping": {
+            "raters": study.stop_after_raters,
+            "date": study.stop_on.isoformat() if study.stop_on else None,
+        },
+        "checks": {"quiz": study.quiz, "catch_games": study.catch_games},
         "exclusions": {
             "remembered": study.remembered_rule,
             "rush_seconds": study.rush_seconds,
+            "applied": study.applied_exclusions,
             "rules": study.exclusion_rules,
         },
         "primary_contrast": study.primary_contrast,
@@ -50,30 +72,55 @@ def describe_design(study: Study) -> dict[str, Any]:
     }
 
 
-def design_file(design: dict[str, Any]) -> bytes:
+def design_of(study: Study) -> Design:
+    """The frozen design with today's keys, or a draft's as it stands. Not the one to hash."""
+    if study.frozen_design is None:
+        return describe_design(study)
+    # Version 1 did not name its format.
+    return DESIGN.upgrade({"format": DESIGN.name} | study.frozen_design, study.slug)
+
+
+def design_file(design: Design) -> bytes:
     """The one way to write a design, so that anyone can check the hash with `sha256sum`."""
     return (json.dumps(design, ensure_ascii=False, indent=1, sort_keys=True) + "\n").encode()
 
 
-def design_hash(design: dict[str, Any]) -> str:
+def design_hash(design: Design) -> str:
     return hashlib.sha256(design_file(design)).hexdigest()
 
 
 def is_as_frozen(study: Study) -> bool:
     """False if someone has gone round the dashboard and altered the database."""
-    frozen = study.frozen_design
-    intact = design_hash(frozen) == study.design_hash
-    return intact and _holds(frozen | {"version": DESIGN_VERSION}, describe_design(study))
+    intact = design_hash(study.frozen_design) == study.design_hash
+    return intact and _holds(design_of(study), describe_design(study))
 
 
 def _holds(frozen: Any, now: Any) -> bool:
     """Whether all that a frozen section names is still so."""
     if isinstance(frozen, list):
         return len(frozen) == len(now) and all(map(_holds, frozen, now))
-    return all(
+    return frozen.keys() <= now.keys() and all(
         _holds(value, now[key]) if key in SECTIONS else value == now[key]
         for key, value in frozen.items()
     )
+
+
+def _from_version_1(design: Design) -> Design:
+    """With what it took for granted, so that a change to that shows too."""
+    return design | {
+        "kind": Study.Kind.REPLAY.value,
+        "live": {},
+        "catch": [],
+        "strength_matching": "",
+        "hide_future_moves": False,
+        "sharing_required": False,
+        "stopping": {"raters": None, "date": None},
+        "checks": {"quiz": False, "catch_games": 0},
+        "exclusions": design["exclusions"] | {"applied": []},
+    }
+
+
+DESIGN = FileFormat("shogi-turing design", 2, {1: _from_version_1})
 
 
 def _game(game: Game) -> dict[str, str]:

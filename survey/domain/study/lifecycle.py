@@ -1,7 +1,9 @@
 """A study's life: made as a draft, closed, reopened, deleted."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import count
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
@@ -20,20 +22,45 @@ PAPER_CONTRAST = ("proposed", "depth-only")
 PAPER_RATERS = {"professional": 5, "amateur": 6}
 
 
-@transaction.atomic
 def create_study(slug: str, name: str, owner: User | None) -> Study:
     """A draft with the paper's design and no games."""
-    check_new_slug(slug)
-    study = Study.objects.create(
+    study = Study(
         slug=slug,
         name=name,
         title=wording.DEFAULT_TITLE,
         information=wording.DEFAULT_INFORMATION,
-        consent_text=wording.DEFAULT_CONSENT,
         primary_contrast=list(PAPER_CONTRAST),
+        strength_matching=Study.Matching.STRENGTH,
     )
+    return _create(study, owner, PAPER_CONDITIONS, wording.DEFAULT_QUESTIONS)
+
+
+def create_live_study(
+    slug: str,
+    name: str,
+    owner: User | None,
+    conditions: Sequence[str] = (HUMAN, "mimic"),
+    **fields: Any,
+) -> Study:
+    """A draft whose participants play. Without the condition `human` they meet engines only."""
+    sheet = wording.LIVE_INFORMATION if HUMAN in conditions else wording.ENGINES_ONLY_INFORMATION
+    defaults = {"title": wording.LIVE_TITLE, "information": sheet}
+    study = Study(slug=slug, name=name, kind=Study.Kind.LIVE, **defaults | fields)
+    return _create(study, owner, conditions, wording.LIVE_QUESTIONS)
+
+
+@transaction.atomic
+def _create(
+    study: Study,
+    owner: User | None,
+    conditions: Sequence[str],
+    questions: Sequence[wording.DefaultQuestion],
+) -> Study:
+    check_new_slug(study.slug)
+    study.consent_text = wording.DEFAULT_CONSENT
+    study.save()
     Condition.objects.bulk_create(
-        Condition(study=study, key=key, order=order) for order, key in enumerate(PAPER_CONDITIONS)
+        Condition(study=study, key=key, order=order) for order, key in enumerate(conditions)
     )
     RaterGroup.objects.bulk_create(
         RaterGroup(study=study, key=key, label=label, planned_raters=PAPER_RATERS[key], order=order)
@@ -41,7 +68,7 @@ def create_study(slug: str, name: str, owner: User | None) -> Study:
     )
     Question.objects.bulk_create(
         Question(study=study, order=order, **asdict(question))
-        for order, question in enumerate(wording.DEFAULT_QUESTIONS)
+        for order, question in enumerate(questions)
     )
     if owner:
         study.owners.add(owner)

@@ -24,7 +24,7 @@ def submit(researcher_client):
         for field in (field for form in filter(None, forms) for field in form):
             if isinstance(field.value(), dict):
                 data |= {f"{field.html_name}_{code}": text for code, text in field.value().items()}
-            elif field.value() not in (None, False) or field.value() == 0:
+            elif field.value() is not None and field.value() is not False:
                 data[field.html_name] = field.value()
         data |= {name.replace("__", "-"): value for name, value in changes.items()}
         return researcher_client.post(DESIGN + path, data, follow=True).text
@@ -80,7 +80,7 @@ def test_removing_half_of_the_primary_contrast_clears_it(draft, submit):
         ({"form__3__DELETE": "on"}, "“human” must stay"),
         ({"form__4__key": "NOISE"}, "“noise” is used twice"),
         ({"form__0__key": "two words"}, "letters, numbers"),
-        ({"form__0__old_key": "gone"}, "changed since you looked"),
+        ({"form__0__old_key": "gone", "form__0__key": "new"}, "removed or renamed “gone”"),
     ],
 )
 def test_a_refused_change_saves_nothing(draft, submit, changes, message):

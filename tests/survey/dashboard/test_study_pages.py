@@ -187,15 +187,16 @@ def test_erasing_removes_name_and_answers_and_is_logged(study, owner):
 
 
 def test_the_links_are_downloaded_with_names_as_text(study, owner):
-    owner.post(PEOPLE + "invite/", {"invite": "", "group": "amateur", "name": "=1+1", "count": 2})
+    typed = {"group": "amateur", "name": "=1+1", "email": "a@example.org", "count": 2}
+    owner.post(PEOPLE + "invite/", {"invite": "", **typed})
     owner.post(PEOPLE + "2/revoke/")
 
     text = owner.post(PEOPLE + "links.csv").getvalue().decode("utf-8-sig")
 
     link = f"http://testserver/p/{study.participants.first().token}/"
     assert list(csv.reader(io.StringIO(text))) == [
-        ["participant", "name", "group", "link"],
-        ["p001", "'=1+1", "amateur", link],
+        ["participant", "name", "email", "group", "link"],
+        ["p001", "'=1+1", "a@example.org", "amateur", link],
     ]
     assert study.log.first().action == "exported"
 

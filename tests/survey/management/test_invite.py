@@ -39,3 +39,24 @@ def test_a_closed_study_invites_nobody(study):
     close_study(study)
     with pytest.raises(DomainError, match="closed"):
         call_command("invite", "study", "--group", "amateur")
+
+
+def test_a_roster_gives_a_line_a_person_and_the_same_links_again(study, capsys, tmp_path):
+    roster = tmp_path / "roster.csv"
+    roster.write_text("Name,Primary Email\nAnn Lee,ann@example.org\nBo,\n")
+    arguments = ["invite", "study", "--roster", str(roster), "--group", "amateur"]
+
+    call_command(*arguments, "--dry-run")
+    assert capsys.readouterr().out.startswith("new\tAnn Lee <ann@example.org>\tamateur\n")
+    assert not study.participants.exists()
+
+    call_command(*arguments)
+    printed = capsys.readouterr()
+    ann, bo = study.participants.all()
+    assert re.findall(r"/p/(\w+)/\t(.*)", printed.out) == [
+        (ann.token, "Ann Lee <ann@example.org>"),
+        (bo.token, "Bo"),
+    ]
+    assert "Addresses are from: “Primary Email”." in printed.err
+    call_command(*arguments)
+    assert capsys.readouterr().out == printed.out
