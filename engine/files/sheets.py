@@ -6,13 +6,20 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import Any
 
 from engine.errors import EngineError
 from engine.files.decoding import decode_text
 
 MAX_BYTES = 200 * 1024 * 1024
+MAX_SHEET_CELLS = 16_000_000
 DELIMITERS = ",;\t|"
 
+# A sheet's rows are equally wide up to here, so that a remark beside a table has a column.
+_PADDED_COLUMNS = 64
+_LINE = re.compile(r"[^\n]+\n?|\n")
 _XLSX_MAGIC = b"PK\x03\x04"
 _XLS_MAGIC = b"\xd0\xcf\x11\xe0"
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\x1a"))
@@ -35,7 +42,10 @@ def is_workbook(data: bytes) -> bool:
 
 
 def readings(data: bytes, name: str) -> Iterator[Lines]:
-    """Every way to see the file as rows: each sheet of a workbook, or each separator."""
+    """Every way to see the file as rows: each sheet of a workbook, or each separator.
+
+    Rows are parsed as they are asked for, so a caller with a limit pays for no more.
+    """
     if len(data) > MAX_BYTES:
         raise TableError(f"{name}: larger than the limit of {MAX_BYTES // 2**20} MB")
     if data.startswith(_XLS_MAGIC):
@@ -56,7 +66,7 @@ def readings(data: bytes, name: str) -> Iterator[Lines]:
 def _csv_lines(text: str, delimiter: str, name: str) -> Lines:
     # An unclosed quote would swallow the rest of the file unseen; this last line exposes it.
     end = "\ufdd0"
-    stream = io.StringIO(f"{text}\n{end}", newline=None)
+    stream = chain((match[0] for match in _LINE.finditer(text)), [end])
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
     line = 1
     try:
@@ -74,21 +84,45 @@ def _csv_lines(text: str, delimiter: str, name: str) -> Lines:
 def _sheets(data: bytes, name: str) -> Iterator[Lines]:
     import openpyxl
 
-    try:
+    with _reporting_damage(name):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
                 raise ValueError(f"it unpacks to more than {MAX_BYTES // 2**20} MB")
-        with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            sheets = []
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()  # type: ignore[union-attr,attr-defined,unused-ignore]
-                sheets.append([list(map(_cell_text, row)) for row in sheet.values])
+        warnings.filterwarnings("ignore", module="openpyxl")
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    return (_sheet_lines(sheet, name) for sheet in book.worksheets)
+
+
+def _sheet_lines(sheet: Any, name: str) -> Lines:
+    """The rows that hold something.
+
+    openpyxl's own rows fill every gap, so one formatted blank cell far to the right costs 16,384
+    cells. Its parser gives only those that the file has.
+    """
+    from openpyxl.worksheet._reader import WorkSheetParser
+
+    book, total = sheet.parent, 0
+    width = min(sheet.max_column or _PADDED_COLUMNS, _PADDED_COLUMNS)
+    with _reporting_damage(name), sheet._get_source() as source:
+        dates = book.epoch, book._date_formats, book._timedelta_formats
+        for line, cells in WorkSheetParser(source, sheet._shared_strings, True, *dates).parse():
+            texts = {cell["column"]: text for cell in cells if (text := _cell_text(cell["value"]))}
+            if not texts:
+                continue
+            row = [""] * max(width, *texts)
+            if (total := total + len(row)) > MAX_SHEET_CELLS:
+                raise ValueError(f"by row {line} it spans more than {MAX_SHEET_CELLS:,} cells")
+            for column, text in texts.items():
+                row[column - 1] = text
+            yield line, row
+
+
+@contextmanager
+def _reporting_damage(name: str) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # openpyxl lets out whatever its zip and XML readers raise.
         raise TableError(f"{name}: not a readable .xlsx workbook ({error})") from error
-    for rows in sheets:
-        width = max(map(len, rows), default=0)
-        yield enumerate((row + [""] * (width - len(row)) for row in rows), start=1)
 
 
 def _cell_text(value: object) -> str:
