@@ -20,6 +20,8 @@ class MatrixGame:
     payoffs: Floats
     rows: tuple[str, ...]
     columns: tuple[str, ...]
+    # The file's columns, from 1, that were passed over as notes.
+    notes: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,5 @@
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,6 +38,8 @@ def command(
     if isinstance(game, MatrixGame):
         if polynomial:
             raise GameError(f"{file}: --polynomial is for trees, and this is a matrix")
+        for column in game.notes:
+            print(f"{file}: column {column} was passed over as notes", file=sys.stderr)
         result = report.describe_matrix(game)
         if strategies:
             pair = read_mixed(file_content(strategies), str(strategies), game)

@@ -22,6 +22,17 @@ EFG = 'EFG 2 R "" { "A" "B" }\n'
         ("sep=;\n;x;y;z\na;1,5;-2;3\nb;4;5;-6\n", LABELS),
         ("Payoffs,,,,\n,,,,\n,,x,y,z\n,a,150%,(2),+3\n,b,4,5,−6\n,,,,\nA note,,,,", LABELS),
         ('"x"\t"y"\t"z"\n"a"\t１．５\t▲２\t3\n"b"\t4\t5\t-6e0\n', LABELS),
+        ("x,y,z,engine\n1.5,-2,3,a\n4,5,-6,b", LABELS),
+        ("x,y,z,\n1.5,-2,3,a\n4,5,-6,b", LABELS),
+        ("1.5,-2,3,a\n4,5,-6,b", (LABELS[0], NUMBERED[1])),
+        ("1,2,3,strategy\n1.5,-2,3,a\n4,5,-6,b", (LABELS[0], ("1", "2", "3"))),
+        (",x,y,z,why\na,1.5,-2,3,too slow\nb,4,5,-6,", LABELS),
+        ("engine,x,y,z\na,1.5,-2,3\nb,4,5,-6,,see below", LABELS),
+        (",備考,x,y,z\na,2019,1.5,-2,3\nb,,4,5,-6", LABELS),
+        ("x,y,z,Notes,name\n1.5,-2,3,old,a\n4,5,-6,new,b", LABELS),
+        ("Notes,x,y,z,name\nold,1.5,-2,3,a\n,4,5,-6,b", LABELS),
+        ("x,y,z,note\na,1.5,-2,3,old\nb,4,5,-6,new", LABELS),
+        ("x,y,z,Notes\n1.5,-2,3,old\n4,5,-6,new", (NUMBERED[0], LABELS[1])),
         ("1.5,-2,3,\n\n4,5,-6,\n", NUMBERED),
         ("1,5;-2;3\n4;5;-6", NUMBERED),
         ("# saved by numpy\n1.5e+00 -2  3\n4 5 -6\n", NUMBERED),
@@ -61,6 +72,10 @@ def test_thin_matrices_and_thousands(text, payoffs):
     assert read_game(text.encode(), "game.csv").payoffs.tolist() == payoffs
 
 
+def test_a_column_of_notes_is_reported():
+    assert read_game(b",x,y,why\na,1,2,slow\nb,3,4,", "game.csv").notes == (4,)
+
+
 def test_a_workbook():
     book, stream = openpyxl.Workbook(), io.BytesIO()
     for row in (["Title"], [], [None, *LABELS[1]], ["a", *PAYOFFS[0]], ["b", *PAYOFFS[1]]):
@@ -92,6 +107,9 @@ def test_every_form_that_gambit_allows_in_a_tree():
         ("1,2\n3", "line 2, payoff 2: it is missing"),
         ("1,2\n3,x", "line 2, payoff 2: 'x' is not a number"),
         ("x,2\n3,4", "line 1, payoff 1: 'x' is not a number"),
+        (",x,y\na,1,?\nb,2,TBD", "line 2, payoff 2: '\\?' is not a number"),
+        (",x,y\na,1,3pts\nb,2,4pts", "line 2, payoff 2"),
+        ("1,2\n3,4,a\n5,6,b", "line 1: .* payoffs or headings"),
         ("nan,nan\n3,4", "line 1"),
         ("1,1e999\n3,4", "line 1, payoff 2"),
         (",x,y\na,1,2\nb,,", "line 3, payoff 1: it is missing"),
