@@ -20,8 +20,9 @@ from typing import Any
 
 from engine.errors import EngineError
 from engine.files.errors import InputError, quoted
+from engine.files.versions import FileFormat, VersionError
 from engine.records.formats.json_values import checked, optional
-from engine.records.formats.lishogi import start_sfen
+from engine.records.formats.lishogi import is_program, start_sfen
 from engine.records.limits import MAX_GAME_CHARACTERS
 from engine.rules.record import START_SFEN
 
@@ -35,7 +36,11 @@ _SECONDS_AFTER_FAILURE = 5
 _SECONDS_OF_SILENCE = 90
 _ATTEMPTS_WITHOUT_PROGRESS = 5
 _GAMES_BETWEEN_NOTES = 100
-_NOTE_VERSION = 1
+# Notes of version 1 went past games that were still being played, so they start again.
+_NOTE = FileFormat("lishogi progress", 2, {1: lambda note: {}})
+_UNFINISHED = ("created", "started", "paused")
+# Move times come only in the KIF that `notationInJson` adds.
+_WANTED = dict.fromkeys(["rated", "moves", "ongoing", "clocks", "notationInJson"], "true")
 
 Game = dict[str, Any]
 
@@ -67,24 +72,29 @@ class Tally:
 class _Progress:
     """Times of games, in milliseconds. The site sends the newest first."""
 
-    version: int = _NOTE_VERSION
     # Every game up to this time has been seen, and so has every game from `oldest` to `newest`.
     complete_until: int = 0
     oldest: int = 0
     newest: int = 0
+    # The start of the oldest game among them that was still being played.
+    unfinished: int = 0
 
     def query(self) -> dict[str, str | int]:
         # Whether the bounds count is not documented, so they overlap; ids catch the repeats.
         bounds = {"since": self.complete_until, "until": self.oldest and self.oldest + 1}
-        return {"rated": "true", "moves": "true"} | {k: v for k, v in bounds.items() if v}
+        return {**_WANTED, **{name: at for name, at in bounds.items() if at}}
 
-    def saw(self, created: int) -> None:
+    def saw(self, game: Game) -> None:
+        created = game["createdAt"]
+        if game.get("status") in _UNFINISHED:
+            self.unfinished = min(self.unfinished or created, created)
         self.oldest = min(self.oldest or created, created)
         self.newest = max(self.newest, created)
 
     def close_gap(self) -> None:
-        self.complete_until = max(self.complete_until, self.newest)
-        self.oldest = self.newest = 0
+        seen_until = max(self.complete_until, self.newest)
+        self.complete_until = self.unfinished - 1 if self.unfinished else seen_until
+        self.oldest = self.newest = self.unfinished = 0
 
 
 def check_player_name(name: str) -> None:
@@ -94,10 +104,13 @@ def check_player_name(name: str) -> None:
 
 def reason_to_leave_out(game: Game) -> str | None:
     """Only rated, even games of standard shogi between people are wanted."""
-    for player in optional(game, "players", dict).values():
-        user = optional(checked(player, dict, "players"), "user", dict)
-        if "aiLevel" in player or user.get("title") == "BOT":
-            return "bot"
+    players = optional(game, "players", dict).values()
+    if any(is_program(checked(player, dict, "players")) for player in players):
+        return "bot"
+    if game.get("status") == "cheat":
+        return "cheating"
+    if game.get("status") in _UNFINISHED:
+        return "still being played"
     if game.get("variant") != "standard":
         return "other variant"
     if start_sfen(game) != START_SFEN:
@@ -156,7 +169,7 @@ class Downloader:
         with closing(_stream(url, name)) as games:
             for number, game in enumerate(games, 1):
                 self._keep_if_wanted(name, game, tally)
-                progress.saw(game["createdAt"])
+                progress.saw(game)
                 if tally.held == most:
                     return
                 if number % _GAMES_BETWEEN_NOTES == 0:
@@ -190,16 +203,18 @@ class Downloader:
     def _load_progress(self, name: str) -> _Progress:
         """Without its games, or if it is damaged, a note is void: starting over costs only time."""
         try:
-            progress = _Progress(**json.loads(self._note_path(name).read_bytes()))
-        except (FileNotFoundError, TypeError, ValueError):
+            note = {"format": _NOTE.name} | json.loads(self._note_path(name).read_bytes())
+            note = _NOTE.upgrade(note, name)
+            progress = _Progress(**{key: note[key] for key in note.keys() - _NOTE.stamp})
+        except (FileNotFoundError, TypeError, ValueError, VersionError):
             return _Progress()
         sound = all(type(value) is int for value in asdict(progress).values())
-        usable = sound and progress.version == _NOTE_VERSION and self._ids[name]
-        return progress if usable else _Progress()
+        return progress if sound and self._ids[name] else _Progress()
 
     def _save_progress(self, name: str, progress: _Progress) -> None:
         if self._ids[name]:
-            self._note_path(name).write_text(json.dumps(asdict(progress)), encoding="utf-8")
+            note = json.dumps(_NOTE.stamp | asdict(progress))
+            self._note_path(name).write_text(note, encoding="utf-8")
 
 
 def _ids_in(path: Path) -> Iterator[str]:

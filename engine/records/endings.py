@@ -26,6 +26,11 @@ DECLARED = Verdict("declaration", "mover")
 REPETITION = Verdict("repetition")
 IMPASSE = Verdict("impasse")
 INTERRUPTED = Verdict("interrupt")
+DISCONNECTED = Verdict("interrupt", "opponent")
+# The king has just reached the other's starting square, so the player to move has lost.
+TRY = Verdict("declaration", "opponent")
+
+ENDING_KEY = "ENDING"
 
 # Of several words for one verdict, the writers use the first. JKF shares CSA's.
 CSA_VERDICTS = {
@@ -46,13 +51,16 @@ CSA_VERDICTS = {
     "MATTA": INTERRUPTED,
     "ERROR": INTERRUPTED,
     "FUZUMI": Verdict(None),
-    # From here on the words are Shogi Wars', and those of the scripts that save its games.
+    # From here on the words are 81Dojo's, Shogi Wars', and those of scripts that save games.
+    "RESIGN": RESIGNED,
+    "DISCONNECT": DISCONNECTED,
+    "TRY": TRY,
     "TIMEOUT": OUT_OF_TIME,
     "DRAW_SENNICHI": REPETITION,
     "DRAW_PLY_LIMIT": IMPASSE,
     "DRAW_INVALID": INTERRUPTED,
 }
-_WARS_WINNERS: dict[str, Side] = {"SENTE": "b", "GOTE": "w"}
+CSA_WINNERS: dict[str, Side] = {"SENTE_WIN": "b", "GOTE_WIN": "w"}
 _WARS_ENDINGS: dict[str, Ending] = {
     "TORYO": "resign",
     "CHECKMATE": "mate",
@@ -63,8 +71,8 @@ _WARS_ENDINGS: dict[str, Ending] = {
     "TRY": "declaration",
 }
 CSA_VERDICTS |= {
-    f"{name}_WIN_{cause}": Verdict(ending, side)
-    for name, side in _WARS_WINNERS.items()
+    f"{name}_{cause}": Verdict(ending, side)
+    for name, side in CSA_WINNERS.items()
     for cause, ending in _WARS_ENDINGS.items()
 }
 KIF_VERDICTS = {
@@ -82,15 +90,15 @@ KIF_VERDICTS = {
     "入玉宣言": DECLARED,
     "宣言勝ち": DECLARED,
     "勝ち宣言": DECLARED,
-    "トライ": Verdict("declaration", "opponent"),
+    "トライ": TRY,
     "千日手": REPETITION,
     "持将棋": IMPASSE,
     "引き分け": IMPASSE,
     "最大手数": IMPASSE,
     "中断": INTERRUPTED,
     "封じ手": INTERRUPTED,
-    "接続切れ": INTERRUPTED,
-    "切断": INTERRUPTED,
+    "接続切れ": DISCONNECTED,
+    "切断": DISCONNECTED,
     "待った": INTERRUPTED,
     "エラー": INTERRUPTED,
     "不戦勝": Verdict(None, "mover"),
@@ -113,11 +121,23 @@ def closing_word(record: Record, verdicts: dict[str, Verdict]) -> tuple[str | No
         return None, record.winner is None
     mover = side_to_move(record)
     words = [word for word, verdict in verdicts.items() if verdict.ending == record.ending]
-    # Other programs know only the first word, or for a foul the first two.
-    for word in words[: 2 if record.ending == "foul" else 1]:
+    # Other programs know only the first word, for a foul the first two, and KIF's トライ.
+    known = words[: 2 if record.ending == "foul" else 1] + [w for w in words if w == "トライ"]
+    for word in known:
         if verdicts[word].winning_side(mover) == record.winner:
             return word, True
     return words[0], False
+
+
+def csa_closing(record: Record) -> tuple[str | None, bool, dict[str, str]]:
+    """As `closing_word`, with any header that it needs.
+
+    CSA has no try rule, and its declaration would win the game for the loser. So that is written
+    as a resignation, and a header says what it was.
+    """
+    if record.ending == TRY.ending and record.winner == TRY.winning_side(side_to_move(record)):
+        return "TORYO", True, {ENDING_KEY: "TRY"}
+    return *closing_word(record, CSA_VERDICTS), {}
 
 
 def written_moves(record: Record) -> tuple[str, ...]:

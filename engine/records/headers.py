@@ -7,7 +7,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from engine.rules.pieces import KANJI_DIGITS
+from engine.records.ranks import rank_of
+from engine.rules.programs import is_between_programs, is_generated, looks_like_program
 from engine.rules.record import Contestant, Record, Side
 
 KIF_KEYS = {
@@ -24,15 +25,16 @@ KEY_OF_KIF = {japanese: key for key, japanese in KIF_KEYS.items()}
 SIDE_WORDS: dict[str, Side] = {"先手": "b", "下手": "b", "後手": "w", "上手": "w"}
 SIDE_NAMES_AND_MARKS: dict[str, Side] = SIDE_WORDS | {"▲": "b", "☗": "b", "△": "w", "☖": "w"}
 
+PLAYER_KEYS: dict[Side, str] = {"b": "先手", "w": "後手"}
+# 先手種別：プログラム says what a name does not show, or shows wrongly.
+NATURE, NATURES = "種別", {True: "プログラム", False: "人間"}
+
 _NOBODY = "なし"
 _RATING_KEYS = ("レート", "レーティング", "R")
 _RANK_KEYS = ("段級", "段位", "棋力", "段級位")
-_RATING = re.compile(r"R? ?(-?[0-9]{1,4})(?:\.[0-9]+)?[?点]?")
-_RANK = re.compile(
-    r"(?:(初|十?[一二三四五六七八九]|[二三]?十|[0-9]{1,2}) ?([段級])"
-    r"|([0-9]{1,2})[ -]?(dan|kyu|d|k))",
-    re.IGNORECASE,
-)
+_RATING = re.compile(r"R? ?(-?[0-9]{1,4})(?:\.[0-9]+)?点?")
+# A provisional rating is mostly the site's starting value, so it counts as none.
+_PROVISIONAL = re.compile(r"R? ?(?:\*[0-9]{1,4}|[0-9]{1,4}[?？])")
 _BRACKETED = re.compile(r"(.*)[(\[（［]([^()\[\]（）［］]{1,20})[)\]）］]")
 # Professionals' ranks follow their names without a space. Online names may end in anything.
 _TRAILING_RANK = re.compile(
@@ -46,20 +48,21 @@ def take_contestant(headers: dict[str, str], side: Side) -> Contestant:
     """Remove what the headers say about one player, and return it."""
     words = ("先手", "下手") if side == "b" else ("後手", "上手")
     name = max(headers.pop(words[0], ""), headers.pop(words[1], ""), key=len)
-    named = _split_name(name) if len(name) <= _LONGEST_NAME else Contestant(name)
-    keys = [key for key in headers if key[:2] in words]
-    if not keys:
-        return named
-    rating, rank = named.rating, named.rank
-    for key in keys:
-        if key[2:] in _RATING_KEYS + _RANK_KEYS:
+    name, rating, rank = _split_name(name) if len(name) <= _LONGEST_NAME else (name, None, None)
+    program = is_between_programs(headers) or None
+    for key in [key for key in headers if key[:2] in words]:
+        if key[2:] == NATURE and headers[key] in NATURES.values():
+            program = headers.pop(key) == NATURES[True]
+        elif key[2:] in _RATING_KEYS + _RANK_KEYS:
             if (stated_rating := _rating(headers[key])) is not None:
                 rating = stated_rating
                 del headers[key]
-            elif stated_rank := _rank(headers[key]):
+            elif stated_rank := rank_of(headers[key]):
                 rank = stated_rank
                 del headers[key]
-    return Contestant(named.name, rating, rank)
+    if program is None:
+        return Contestant(name, rating, rank)
+    return Contestant(name, rating, rank, program)
 
 
 def take_winner(headers: dict[str, str], otherwise: Side | None) -> Side | None:
@@ -70,7 +73,7 @@ def take_winner(headers: dict[str, str], otherwise: Side | None) -> Side | None:
 
 
 @lru_cache(maxsize=2**12)
-def _split_name(text: str) -> Contestant:
+def _split_name(text: str) -> tuple[str, int | None, str | None]:
     """Split `name(1598)`, `name 二段`, `name[2D]` or `name 3級 (R1500)`."""
     name, rating, rank = text.strip(), None, None
     while True:
@@ -80,16 +83,17 @@ def _split_name(text: str) -> Contestant:
             before, notes = match[1] or match[3], match[2] or match[4]
         else:
             break
-        parts = [notes] if _rank(notes) else re.split(r"[\s,/、]+", notes.strip())
+        parts = [notes] if rank_of(notes) else re.split(r"[\s,/、]+", notes.strip())
+        parts = [part for part in parts if not _PROVISIONAL.fullmatch(part)]
         ratings = [found for part in parts if (found := _rating(part)) is not None]
-        ranks = [named for part in parts if (named := _rank(part))]
+        ranks = [named for part in parts if (named := rank_of(part))]
         repeated = (ratings and rating is not None) or (ranks and rank)
         if repeated or len(ratings) + len(ranks) < len(parts):
             break
         name = before.strip()
         rating = ratings[0] if ratings else rating
         rank = ranks[0] if ranks else rank
-    return Contestant(name, rating, rank)
+    return name, rating, rank
 
 
 def format_contestant(contestant: Contestant) -> str:
@@ -105,6 +109,10 @@ def headers_to_write(record: Record, winner_is_implied: bool) -> dict[str, str]:
         re.sub("[:：]", "_", one_line(key)): one_line(value)
         for key, value in record.headers.items()
     }
+    for key, player in zip(PLAYER_KEYS.values(), (record.black, record.white), strict=True):
+        presumed = is_between_programs(headers) or looks_like_program(player.name, player.rating)
+        if player.program != presumed and not is_generated(headers):
+            headers[key + NATURE] = NATURES[player.program]
     if not winner_is_implied:
         headers["WINNER"] = {"b": "先手", "w": "後手", None: _NOBODY}[record.winner]
     return {key: value for key, value in headers.items() if key and value}
@@ -117,25 +125,3 @@ def one_line(text: str) -> str:
 def _rating(text: str) -> int | None:
     match = _RATING.fullmatch(unicodedata.normalize("NFKC", text))
     return int(match[1]) if match else None
-
-
-def _rank(text: str) -> str | None:
-    """A rank in its usual spelling, 二段 or 3級, whatever the site's."""
-    text = unicodedata.normalize("NFKC", text)
-    match = _RANK.fullmatch(text.removeprefix("女流"))
-    if not match:
-        return None
-    prefix = "女流" if text.startswith("女流") else ""
-    grade = kanji_number((match[1] or match[3]).replace("初", "一"))
-    if (match[2] or match[4])[0] in "級kK":
-        return f"{prefix}{grade}級"
-    return f"{prefix}{'初二三四五六七八九十'[grade - 1]}段" if 1 <= grade <= 10 else None
-
-
-def kanji_number(text: str) -> int:
-    """A number below 100, in digits or as 三, 十 or 十八."""
-    if text.isascii():
-        return int(text)
-    tens, ten, units = text.rpartition("十")
-    value = {digit: number for number, digit in enumerate(KANJI_DIGITS, 1)}
-    return (value.get(tens, 1) * 10 if ten else 0) + value.get(units, 0)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from engine.files.errors import InputError, LimitError, quoted
-from engine.records.endings import Verdict
+from engine.records.endings import ENDING_KEY, TRY, Verdict
 from engine.records.errors import AmbiguousMoveError
 from engine.records.headers import take_contestant, take_winner
 from engine.records.limits import MAX_MOVES
@@ -34,6 +34,9 @@ def replay(transcript: Transcript, source: str, shortcut: Shortcut | None = None
     mover = OPPONENT[first] if len(moves) % 2 else first
     headers = {key: value for key, value in transcript.headers.items() if value}
     verdict = transcript.verdict or Verdict(None)
+    if headers.get(ENDING_KEY) == "TRY":
+        verdict = TRY
+        del headers[ENDING_KEY]
     winner = take_winner(headers, otherwise=transcript.winner or verdict.winning_side(mover))
     ending = verdict.ending
     if foul:

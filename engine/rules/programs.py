@@ -14,6 +14,11 @@ def looks_like_program(name: str, rating: int | None) -> bool:
     return _matches("names", name) or (rating or 0) >= _SIGNS["rating"]
 
 
+def is_between_programs(headers: Mapping[str, str]) -> bool:
+    place = f"{headers.get('EVENT', '')} {headers.get('SITE', '')}"
+    return is_generated(headers) or _matches("events", place)
+
+
 def is_generated(headers: Mapping[str, str]) -> bool:
     """Whether our own engine played the game, even if it has been through a file since."""
     return "SEED" in headers and "GAME" in headers and any(k.endswith("PLAYER") for k in headers)

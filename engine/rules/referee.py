@@ -1,6 +1,7 @@
 """A game in progress: which moves may be played, and when and how it is over."""
 
-from collections.abc import Hashable, Iterable
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from engine.files.errors import quoted
@@ -30,10 +31,8 @@ class Referee:
         self.position = Position.from_sfen(start_sfen)
         self.moves: list[str] = []
         self._most_plies = most_plies
-        # For the start and the position after each move.
-        self._keys: list[Hashable] = []
-        self._checks: list[bool] = []
-        self._remember()
+        # The board and the hands before each move.
+        self._past: list[tuple[dict[str, str], dict[str, int]]] = []
         for move in moves:
             self._push(move)
 
@@ -65,7 +64,7 @@ class Referee:
             for square, piece in self.position.board.items()
             if owner(piece) == side and ranks_ahead(side, square) < 3
         ]
-        if "K" not in entered or len(entered) <= 10 or self._checks[-1]:
+        if "K" not in entered or len(entered) <= 10 or self.position.in_check(side):
             return False
         points = sum(
             (entered.count(kind) + self.position.hands[piece_of(side, kind)])
@@ -76,26 +75,26 @@ class Referee:
 
     def _push(self, move: str) -> None:
         check_move(self.position, move, len(self.moves) + 1)
+        self._past.append((self.position.board.copy(), dict(self.position.hands)))
         self.position.play(move)
         self.moves.append(move)
-        self._remember()
-
-    def _remember(self) -> None:
-        position = self.position
-        held = frozenset((+position.hands).items())
-        self._keys.append((position.turn, frozenset(position.board.items()), held))
-        self._checks.append(position.in_check(position.turn))
 
     def _repetition(self) -> Outcome | None:
         """The fourth time draws, unless one side has checked with each move since the first."""
-        plies = [ply for ply, key in enumerate(self._keys) if key == self._keys[-1]]
-        if len(plies) < 4:
+        now, mover, opponent = self.position, self.turn, OPPONENT[self.turn]
+        earlier = [
+            ply
+            for ply in range(len(self._past) - 2, -1, -2)
+            if self._past[ply][0] == now.board and Counter(self._past[ply][1]) == now.hands
+        ]
+        if len(earlier) < 3:
             return None
-        cycle = self._checks[plies[-4] + 1 :]
-        mover_checked, opponent_checked = all(cycle[::2]), all(cycle[1::2])
+        cycle = [Position(board) for board, _ in self._past[earlier[2] :]]
+        opponent_checked = all(position.in_check(mover) for position in cycle[::2])
+        mover_checked = all(position.in_check(opponent) for position in cycle[1::2])
         if mover_checked == opponent_checked:
             return Outcome(None, "repetition")
-        return Outcome(self.turn if opponent_checked else OPPONENT[self.turn], "foul")
+        return Outcome(mover if opponent_checked else opponent, "foul")
 
 
 def check_move(position: Position, move: object, number: int) -> None:

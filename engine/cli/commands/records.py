@@ -32,7 +32,7 @@ def command(
         bool, typer.Option("--strict", help="Stop at the first bad record, and fail.")
     ] = False,
 ) -> None:
-    """Read KIF, KI2, CSA, JKF, USI or lishogi's NDJSON, check every move, and print the games."""
+    """Read KIF, KI2, CSA, JKF, USI or a site's JSON, check every move, and print the games."""
     for path in paths:
         if str(path) != "-":
             path.stat()

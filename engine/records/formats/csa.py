@@ -7,10 +7,11 @@ from functools import lru_cache
 from itertools import islice
 
 from engine.files.errors import InputError, quoted
-from engine.records.endings import CSA_VERDICTS, Verdict, closing_word, written_moves
+from engine.records.endings import CSA_VERDICTS, CSA_WINNERS, Verdict, csa_closing, written_moves
 from engine.records.errors import RecordError
+from engine.records.facts import with_csa_clock
 from engine.records.handicaps import HANDICAP_OF_SFEN
-from engine.records.headers import format_contestant, headers_to_write
+from engine.records.headers import PLAYER_KEYS, format_contestant, headers_to_write
 from engine.records.memo import memoised
 from engine.records.transcript import HAND, Passage, Transcript, WrittenMove, check_length
 from engine.rules.errors import BadPositionError
@@ -28,17 +29,23 @@ from engine.rules.pieces import (
 from engine.rules.position import Position
 from engine.rules.record import START_SFEN, Ending, Record, Side
 
-SIGNATURE = re.compile(r"V[23](\.\d)?$|N[+-]|PI(\d\d[A-Z]{2})*(,|$)|P1[ +*-]|[+-]\d{4}[A-Z]{2}")
+SIGNATURE = re.compile(r"V[23](\.\d)?(,|$)|N[+-]|PI(\d\d[A-Z]{2})*(,|$)|P1[ +*-]|[+-]\d{4}[A-Z]{2}")
 
 _SIDES: dict[str, Side] = {"+": "b", "-": "w"}
 _SIGNS = {"b": "+", "w": "-"}
-_PLAYER_KEYS = {"+": "先手", "-": "後手"}
 _MOVE = re.compile(r"([+-])(00|[1-9]{2})([1-9]{2})([A-Z]{2})")
 _TIME = re.compile(r"T[0-9]{1,9}(?:\.[0-9]{1,9})?")
+# Shogi Wars gives the mover's seconds left.
+_TIME_LEFT = re.compile(r"L[0-9]{1,9}")
 _SETUP = re.compile(r"P(?:[1-9+-]|I(?![A-Z]))")
 _MOVE_LIKE = re.compile(r"[0-9]{3}[A-Za-z]{2}|^[+-]\s*[0-9]|^[+-]\S+$")
 # Names, headers and comments may hold commas, so they run to the end of the line.
 _STATEMENT = re.compile(r"N\+.*?(?=,N-)|(?:N[+-]|[$']).*|[^,'\s][^,'\t]*")
+# Unless the whole game is on that line: then they end where a known statement starts.
+_WHOLE_GAME = re.compile(r"(?:^|,)(?:PI[0-9A-Z]*|P9[^,]*),")
+_NEXT_STATEMENT = re.compile(
+    r",(?=N[+-]|['$%]|P[1-9+-]|(?:PI[0-9A-Z]*|V[23][.0-9]*|T[.0-9]+|[+-]|[+-]\d{4}[A-Z]{2})(?:,|$))"
+)
 _CELL = re.compile(r"\*|[+-][A-Z]{2}")
 _PLACEMENT = re.compile(r"([0-9]{2})([A-Z]{2})")
 
@@ -46,13 +53,17 @@ _LINES_IN_A_BATCH = 256
 _BOUNDARY = re.compile(
     r"\n(?![+-])[^\S\n]*+(?:(?P<separator>/[^\S\n]*+(?![^\n]))|V[23]|N[+-]|P[I1])"
 )
-_TURN_OR_MOVE = re.compile(r"\n[^\S\n]*+[+-](?![^0-9\s,])")
+_TURN_OR_MOVE = re.compile(r"\n[^\S\n]*+[+-](?![^0-9\s,])|,[+-],")
 _CONTENT = re.compile(r"\n[^\S\n]*+[^'\s]")
 _FIRST_MOVE = re.compile(r"\n[+-][0-9]")
 
 # Floodgate's server puts ratings and the result in comments.
 _FLOODGATE_RATING = re.compile(r"'(black|white)_rate:.*:(-?[0-9.]+)")
-_FLOODGATE_SUMMARY = re.compile(r"'summary:([^:]*):[^:]* (win|lose|draw):[^:]* (?:win|lose|draw)")
+_FLOODGATE_SUMMARY = re.compile(
+    r"'summary:([^:]*):[^:]* (win|lose|draw):[^:]* (?:win|lose|draw)(?::.*)?"
+)
+# 81Dojo's line about a player starts with the rating, after a * if that is provisional.
+_DOJO_PLAYER = re.compile(r"I([+-])(\*?[0-9]+)(?:,.*)?")
 _FLOODGATE_ENDINGS: dict[str, Ending] = {
     "toryo": "resign",
     "time up": "timeout",
@@ -158,16 +169,23 @@ class _Reader:
         self.setup: list[str] = []
         self.setup_line: int | None = None
         self.turn: Side | None = None
+        # By the number of the move.
+        self.time_left: dict[int, int] = {}
 
     def read(self, text: str, first_line: int) -> None:
         for number, line in enumerate(text.split("\n"), first_line):
             try:
-                self._read_line(line, number)
+                for part in _NEXT_STATEMENT.split(line) if _WHOLE_GAME.search(line) else [line]:
+                    self._read_line(part, number)
             except InputError as error:
                 error.line = number
                 raise
 
     def _read_line(self, line: str, number: int) -> None:
+        if player := _DOJO_PLAYER.fullmatch(line.strip()):
+            self.transcript.headers[f"{PLAYER_KEYS[_SIDES[player[1]]]}R"] = player[2]
+            self.transcript.headers.setdefault("SITE", "81Dojo")
+            return
         for statement in _STATEMENT.findall(line):
             if statement[0] == "'":
                 self._read_comment(statement)
@@ -175,7 +193,7 @@ class _Reader:
                 key, _, value = statement[1:].partition(":")
                 self.transcript.headers[key.strip()] = value.strip()
             elif statement[:2] in ("N+", "N-"):
-                self.transcript.headers[_PLAYER_KEYS[statement[1]]] = statement[2:].strip()
+                self.transcript.headers[PLAYER_KEYS[_SIDES[statement[1]]]] = statement[2:].strip()
             else:
                 self._read_statement(_plain(statement), number)
 
@@ -190,16 +208,23 @@ class _Reader:
             self.setup_line = self.setup_line or number
         elif verdict := CSA_VERDICTS.get(statement.lstrip("%#")):
             transcript.verdict = transcript.verdict or verdict
+        elif winner := CSA_WINNERS.get(statement.lstrip("#")):
+            transcript.winner = winner
         elif statement.startswith("%") and not transcript.verdict:
             raise RecordError(f"{quoted(statement)} is not an ending that CSA has")
         elif _TIME.fullmatch(statement):
             if transcript.moves and not transcript.verdict:
                 transcript.times[-1] = _seconds(statement)
+        elif _TIME_LEFT.fullmatch(statement):
+            self._read_time_left(int(statement[1:]))
+        elif " " in statement and _TIME_LEFT.match(statement):
+            for text in statement.split():
+                self._read_statement(text, number)
         elif statement in _SIDES or (_MOVE_LIKE.search(statement) and statement.strip("-")):
             if transcript.verdict and not _MOVE.search(statement):
                 return
             for text in statement.split():
-                if _TIME.fullmatch(text):
+                if _TIME.fullmatch(text) or _TIME_LEFT.fullmatch(text):
                     self._read_statement(text, number)
                     continue
                 move = _move(text)
@@ -207,8 +232,19 @@ class _Reader:
                     raise RecordError(f"the move {quoted(text)} comes after the end of the game")
                 transcript.add(move, number)
 
+    def _read_time_left(self, left: int) -> None:
+        """A player's first move has no time, since the text does not say what they began with."""
+        times = self.transcript.times
+        if times and not self.transcript.verdict:
+            self.time_left[len(times)] = left
+            before = self.time_left.get(len(times) - 2, -1)
+            if times[-1] is None and before >= left:
+                times[-1] = float(before - left)
+
     def _read_comment(self, comment: str) -> None:
-        if rating := _FLOODGATE_RATING.fullmatch(comment):
+        if comment.startswith("'$END_TIME:"):
+            self.transcript.headers["END_TIME"] = comment.partition(":")[2].strip()
+        elif rating := _FLOODGATE_RATING.fullmatch(comment):
             self.transcript.headers["先手R" if rating[1] == "black" else "後手R"] = rating[2]
         elif summary := _FLOODGATE_SUMMARY.fullmatch(comment):
             winners: dict[str, Side] = {"win": "b", "lose": "w"}
@@ -300,14 +336,16 @@ def _fill_rank(position: Position, rank: int, body: str) -> None:
 
 
 def write(record: Record) -> str:
-    word, winner_is_implied = closing_word(record, CSA_VERDICTS)
-    # Only version 3 has fractions of a second, and more programs read version 2.
-    needs_version_3 = any(seconds % 1 for seconds in record.times if seconds)
-    lines = ["'CSA encoding=UTF-8", "V3.0"] if needs_version_3 else ["V2.2"]
+    word, winner_is_implied, note = csa_closing(record)
+    headers = with_csa_clock(headers_to_write(record, winner_is_implied)) | note
+    # Only version 3 has $TIME and fractions of a second, and more programs read version 2.
+    has_fractions = any(seconds % 1 for seconds in record.times if seconds)
+    needs_version_3 = has_fractions or headers.keys() & {"TIME", "TIME+", "TIME-"}
+    # A file that names no encoding is in Shift_JIS.
+    lines = ["'CSA encoding=UTF-8", "V3.0" if needs_version_3 else "V2.2"]
     for sign, contestant in (("+", record.black), ("-", record.white)):
         if name := format_contestant(contestant):
             lines.append(f"N{sign}{name}")
-    headers = headers_to_write(record, winner_is_implied)
     lines += [f"${key}:{value}" for key, value in headers.items()]
     lines += _setup_lines(Position.from_sfen(record.start_sfen))
     times = iter(record.times)

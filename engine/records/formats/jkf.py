@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from engine.files.errors import InputError
-from engine.records.endings import CSA_VERDICTS, closing_word, written_moves
+from engine.records.endings import CSA_VERDICTS, csa_closing, written_moves
 from engine.records.errors import RecordError
+from engine.records.facts import with_kif_clock
 from engine.records.formats.json_values import checked, chosen, optional, seconds, text
 from engine.records.handicaps import (
     COMMON_HANDICAPS,
@@ -134,8 +135,8 @@ def _start_sfen(initial: Json, handicap_name: str) -> str:
 
 
 def write(record: Record) -> str:
-    word, winner_is_implied = closing_word(record, CSA_VERDICTS)
-    headers = headers_to_write(record, winner_is_implied)
+    word, winner_is_implied, note = csa_closing(record)
+    headers = with_kif_clock(headers_to_write(record, winner_is_implied)) | note
     header = {KIF_KEYS.get(key, key): value for key, value in headers.items()}
     for key, contestant in (("先手", record.black), ("後手", record.white)):
         if name := format_contestant(contestant):

@@ -1,4 +1,4 @@
-"""Games in JSON: one object, a list of them, or one to a line; in JKF, lishogi's shape or ours."""
+"""Games in JSON: one object, a list of them, or one to a line; in JKF, a site's shape or ours."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from engine.files.errors import LimitError
 from engine.records.errors import NotARecordError, RecordError
-from engine.records.formats import jkf, lishogi, native
+from engine.records.formats import dojo, jkf, lishogi, native
 from engine.records.limits import MAX_JSON_DEPTH
 from engine.records.transcript import Passage, Transcript, check_length
 
@@ -69,9 +69,11 @@ def parse(passage: Passage) -> Transcript:
             return native.parse(game, passage.first_line)
         if "players" in game:
             return lishogi.parse(game, passage.first_line)
+        if "contents" in game:
+            return dojo.parse(game, passage.first_line)
         if "moves" in game:
             return jkf.parse(game, passage.first_line)
-    raise NotARecordError("this JSON is neither JKF nor a game from lishogi")
+    raise NotARecordError("this JSON is neither JKF nor a game from lishogi or 81Dojo")
 
 
 def _check_depth(document: str) -> None:

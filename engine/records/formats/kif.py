@@ -7,6 +7,7 @@ import re
 
 from engine.files.errors import InputError, quoted
 from engine.records.endings import (
+    DISCONNECTED,
     INTERRUPTED,
     KIF_VERDICTS,
     OUT_OF_TIME,
@@ -17,6 +18,7 @@ from engine.records.endings import (
 from engine.records.errors import NotARecordError, RecordError
 from engine.records.formats.diagram import HAND_KEY, Diagram
 from engine.records.formats.kif_lines import (
+    GARBLED_MOVES,
     HEADER,
     LOOKS_LIKE_MOVE,
     NUMBERED,
@@ -24,6 +26,7 @@ from engine.records.formats.kif_lines import (
     Line,
     classify,
     leading_move,
+    lists_moves,
     may_follow_move,
     plain,
     seconds_spent,
@@ -37,6 +40,8 @@ from engine.rules.record import START_SFEN, Side
 
 _HANDICAP_KEYS = ("手合割", "手合")
 _VARIANTS = re.compile("[5五][五々]将棋|中将棋|安南|京都将棋|王手将棋|どうぶつ|(?i:.+shogi)")
+# Gekisashi puts both players on one line.
+_NEXT_PLAYER = re.compile(r"(?:\s?[/／,、]\s?|\s)(?=[先後上下]手\s?[:：])")
 _CHU_SHOGI_MOVE = re.compile("（←[0-9]{1,2}[一二三四五六七八九十]{1,2}）")
 _ENDING = re.compile("|".join(sorted(KIF_VERDICTS, key=len, reverse=True)))
 _SUMMARY = re.compile(r"まで、? *([0-9]{0,5}) *手?(.{0,100})")
@@ -46,7 +51,7 @@ _NAMED_RESULT = re.compile(r"([先後上下]手|[▲△])(?:(?![先後上下]手
 _CLOSING_COMMENTS = {
     "*時間切れにて終局": OUT_OF_TIME,
     "*反則手にて終局": WON_BY_FOUL,
-    "*接続切れにて終局": INTERRUPTED._replace(winner="opponent"),
+    "*接続切れにて終局": DISCONNECTED,
 }
 
 
@@ -62,9 +67,9 @@ def recognises(line: str) -> bool:
 def is_free_header(line: str) -> bool:
     """Whether a line would be read as a header that has no bearing on the game."""
     kind, text = classify(line)
-    key = text.partition(":")[0]
+    key, _, value = text.partition(":")
     has_meaning = key in _HANDICAP_KEYS or ONCE_IN_A_GAME.match(text) or LOOKS_LIKE_MOVE.search(key)
-    return kind is Line.HEADER and not has_meaning
+    return kind is Line.HEADER and not (has_meaning or _may_be_the_moves(key, value))
 
 
 def parse(passage: Passage) -> Transcript:
@@ -82,6 +87,10 @@ def parse(passage: Passage) -> Transcript:
             error.line = number
             raise
     return reader.finish()
+
+
+def _may_be_the_moves(key: str, value: str) -> bool:
+    return key not in (*KEY_OF_KIF, "表題", "先手戦型", "後手戦型") and lists_moves(value)
 
 
 def _states_ending(text: str) -> bool:
@@ -112,7 +121,10 @@ class _Reader:
             case Line.SUMMARY:
                 self._read_summary(text)
             case Line.HEADER:
-                self._read_header(original)
+                for header in (
+                    _NEXT_PLAYER.split(original) if ONCE_IN_A_GAME.match(text) else [original]
+                ):
+                    self._read_header(header)
             case Line.TABLE:
                 self.has_table = True
                 self._pass_over(text)
@@ -160,9 +172,8 @@ class _Reader:
 
     def _read_marked(self, text: str) -> None:
         # Outside the moves, ▲ and △ also stand before the players' names.
-        if (self.transcript.verdict or not self.transcript.moves) and not LOOKS_LIKE_MOVE.search(
-            text
-        ):
+        is_outside = self.transcript.verdict or not self.transcript.moves
+        if is_outside and not (LOOKS_LIKE_MOVE.search(text) or GARBLED_MOVES.search(text)):
             return
         while found := leading_move(text):
             self._add(found[0], None)
@@ -195,7 +206,7 @@ class _Reader:
         transcript = self.transcript
         if named := _NAMED_RESULT.search(text):
             side = SIDE_NAMES_AND_MARKS[named[1]]
-            if not transcript.verdict or transcript.verdict.ending != "interrupt":
+            if transcript.verdict != INTERRUPTED:
                 transcript.winner = transcript.winner or (
                     side if named[2] == "勝" else OPPONENT[side]
                 )
@@ -217,6 +228,8 @@ class _Reader:
             self.setup_line = self.setup_line or self.line
             if _VARIANTS.match(self.handicap):
                 raise NotARecordError(f"this is {quoted(value)}: only standard shogi is read")
+        elif _may_be_the_moves(key, plain(value)) and not self.transcript.verdict:
+            raise RecordError(f"cannot read moves on the line of a header, {quoted(original)}")
         else:
             self.transcript.headers[KEY_OF_KIF.get(key, key)] = value
 
@@ -238,7 +251,8 @@ class _Reader:
     def _pass_over(self, text: str) -> None:
         """Prose around a pasted game is harmless, unless it may be a part of the game."""
         damaged = self.transcript.moves and re.search(r"\ufffd|\([1-9]{2}\)", text)
-        if not self.transcript.verdict and (damaged or LOOKS_LIKE_MOVE.search(text)):
+        suspect = damaged or LOOKS_LIKE_MOVE.search(text) or GARBLED_MOVES.search(text)
+        if suspect and not self.transcript.verdict:
             raise RecordError(f"cannot read the move {quoted(text)}")
 
     def finish(self) -> Transcript:

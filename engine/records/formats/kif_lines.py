@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from engine.files.errors import quoted
 from engine.records.errors import RecordError
+from engine.records.ranks import kanji_number
 from engine.records.transcript import HAND, WrittenMove
 from engine.rules.pieces import KANJI_DIGITS, KIND_OF_KANJI, SQUARE_AT, SQUARE_OF_DIGITS
 from engine.rules.record import Side
@@ -26,17 +27,24 @@ class Line(Enum):
     OTHER = auto()
 
 
-_FILE, _RANK = "[1-9]", f"[1-9{KANJI_DIGITS}]"
+_DIGIT = f"[1-9{KANJI_DIGITS}]"
 _PIECE = "|".join(sorted(KIND_OF_KANJI, key=len, reverse=True))
 _MOVE = re.compile(
-    rf"(?P<mark>[▲△])? *(?:(?P<file>{_FILE}) ?(?P<rank>{_RANK}) *同?|同) *(?P<piece>{_PIECE}) *"
+    rf"(?P<mark>[▲△])? *(?:(?P<file>{_DIGIT}) ?(?P<rank>{_DIGIT}) *同?|同) *(?P<piece>{_PIECE}) *"
     r"(?P<relative>[左右直]?[上引寄行入下]?) *(?P<action>不成|生|成|打|合)? *"
     r"(?:\((?P<origin>[0-9]{2})\)(?P<late_action>不成|成)?)?"
 )
 # What must never be passed over as prose.
 LOOKS_LIKE_MOVE = re.compile(
-    rf"(?:{_FILE}[{KANJI_DIGITS}]|{_FILE}{{2}}|同) *(?:{_PIECE})|[▲△] *(?:{_FILE}{_RANK}|同)"
+    rf"(?:{_DIGIT}{{2}}|同) *(?:{_PIECE})|[▲△] *(?:[1-9]{_DIGIT}|同)"
     r"|\ufffd.{0,8}\([1-9]{2}\)"
+)
+# After ▲ or △, what is no player's name or opening: ▲７ろく歩, ▲歩76, ▲7g7f, ▲P-76, or many marks.
+GARBLED_MOVES = re.compile(
+    rf"[▲△] *(?:[0-9{KANJI_DIGITS}][^▲△]{{0,4}}(?:{_PIECE})[左右直上引寄不成打]{{0,4}}"
+    rf"|(?:{_PIECE}) *{_DIGIT}{{2}}[成打]?|[{KANJI_DIGITS}]{_DIGIT}[^▲△ 三郎]"
+    r"|\+?(?:[PLNSGBRK]|[1-9][a-i]){1,2}[-x*]?[1-9][1-9a-i][+=]?)(?![^▲△ ,、(])"
+    r"|(?:▲[^▲△]{1,12}△[^▲△]{1,12}){2}"
 )
 NUMBERED = re.compile(r"([0-9]{1,5})(?:手目 *|[.:]? +|\.(?=[^0-9]|.[^0-9 ])|(?=[▲△同])|$)(.*)")
 HEADER = re.compile(r"([^:：]{1,30})[:：](.*)")
@@ -107,8 +115,7 @@ def _written_move(text: str) -> WrittenMove:
         raise RecordError(f"cannot read the move {quoted(text)}")
     target = None
     if match["file"]:
-        rank = KANJI_DIGITS.find(match["rank"]) + 1 or int(match["rank"])
-        target = SQUARE_AT[int(match["file"]), rank]
+        target = SQUARE_AT[kanji_number(match["file"]), kanji_number(match["rank"])]
     return WrittenMove(
         text,
         target=target,
@@ -119,6 +126,14 @@ def _written_move(text: str) -> WrittenMove:
         declines=action in ("不成", "生"),
         relative=match["relative"].translate(_OLD_WORDS),
     )
+
+
+def lists_moves(text: str) -> bool:
+    """Whether a text is two or more moves and nothing else."""
+    count = end = 0
+    while move := _MOVE.match(text, end):
+        count, end = count + 1, move.end() + text.startswith((",", "、"), move.end())
+    return count > 1 and end == len(text)
 
 
 def may_follow_move(text: str) -> bool:

@@ -4,6 +4,7 @@ import unicodedata
 from itertools import zip_longest
 
 from engine.records.endings import KIF_VERDICTS, closing_word, side_to_move, written_moves
+from engine.records.facts import with_kif_clock
 from engine.records.formats.diagram import diagram_lines
 from engine.records.formats.kif import is_free_header
 from engine.records.handicaps import COMMON_HANDICAPS
@@ -52,7 +53,7 @@ def write_ki2(record: Record) -> str:
 
 
 def _head(record: Record, winner_is_implied: bool) -> list[str]:
-    headers = headers_to_write(record, winner_is_implied)
+    headers = with_kif_clock(headers_to_write(record, winner_is_implied))
     lines = [f"{KIF_KEYS.get(key, key)}：{value}" for key, value in headers.items()]
     lines = list(filter(is_free_header, lines))
     if handicap := COMMON_HANDICAPS.get(record.start_sfen):
@@ -92,6 +93,7 @@ def _summary(record: Record, count: int, word: str) -> str:
         "反則勝ち": f"{winner}の反則勝ち",
         "反則負け": f"{_side_word(record, side_to_move(record))}の反則負け",
         "入玉勝ち": f"{winner}の入玉勝ち",
+        "トライ": f"トライにより{winner}の勝ち",
     }
     return f"まで{count}手で{results.get(word, word)}"
 

@@ -4,24 +4,28 @@ import json
 from dataclasses import asdict
 from typing import Any, get_args
 
+from engine.files.versions import FileFormat, VersionError
 from engine.records.endings import Verdict
 from engine.records.errors import RecordError
 from engine.records.formats import usi
 from engine.records.formats.json_values import checked, chosen, optional, seconds, text
+from engine.records.headers import NATURE, NATURES
 from engine.records.transcript import Transcript
 from engine.rules.notation import japanese_notation, western_notation
 from engine.rules.position import Position
 from engine.rules.record import Ending, Record, Side
 
-VERSION = 1
+_FORMAT = FileFormat("shogi-turing game", 1)
 
 _ENDINGS = {ending: ending for ending in (*get_args(Ending), None)}
 _WINNERS = {side: side for side in (*get_args(Side), None)}
 
 
 def parse(game: dict[str, Any], line: int) -> Transcript:
-    if optional(game, "version", int) > VERSION:
-        raise RecordError("a later version of shogi-turing wrote this file; upgrade to read it")
+    try:
+        _FORMAT.check(optional(game, "version", int) or 1)
+    except VersionError as error:
+        raise RecordError(str(error)) from None
     transcript = Transcript(
         Position.from_sfen(checked(game["start_sfen"], str, "start_sfen")).sfen()
     )
@@ -40,12 +44,14 @@ def parse(game: dict[str, Any], line: int) -> Transcript:
         for field, suffix in (("name", ""), ("rating", "R"), ("rank", "段級")):
             if value := text(player.get(field)):
                 transcript.headers[key + suffix] = value
+        if player.get("program") is not None:
+            transcript.headers[key + NATURE] = NATURES[checked(player["program"], bool, "program")]
     return transcript
 
 
 def write(record: Record) -> str:
     game = {
-        "version": VERSION,
+        "version": _FORMAT.version,
         "start_sfen": record.start_sfen,
         "moves": record.moves,
         "notation": japanese_notation(record),

@@ -143,5 +143,5 @@ def random_game(seed):
         ending=verdict.ending,
         winner=rng.choice([implied, implied, "b", "w", None]),
         times=tuple(float(rng.randrange(4000)) for _ in moves) if seed % 2 else (),
-        headers={"EVENT": "研究会, 第1局", "SEED": str(seed), "持ち時間": "10分：秒読み"},
+        headers={"EVENT": "研究会, 第1局", "SEED": str(seed), "振り駒": "歩：3枚"},
     )

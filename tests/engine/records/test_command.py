@@ -50,7 +50,7 @@ def test_it_fails_when_nothing_is_read_or_when_asked_to_be_strict(folder):
 
 
 def test_it_converts_standard_input():
-    assert records("-", "--to", "csa", given=KIF).stdout == CSA
+    assert records("-", "--to", "csa", given=KIF).stdout == "'CSA encoding=UTF-8\n" + CSA
 
 
 def test_a_file_for_each_game_never_replaces_another(folder, tmp_path):

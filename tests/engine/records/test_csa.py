@@ -8,7 +8,7 @@ OPENING = "PI\n+\n+7776FU\n-3334FU\n"
 
 def test_it_states_what_the_kif_states():
     assert game(CSA) == game(KIF)
-    assert write_record(game(KIF), "csa") == CSA
+    assert write_record(game(KIF), "csa") == "'CSA encoding=UTF-8\n" + CSA
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,7 @@ class StandIn(BaseHTTPRequestHandler):
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
         period = range(int(query.get("since", 0)), int(query.get("until", 2**62)))
+        games = [game for game in games if "ongoing" in query or game["status"] != "started"]
         lines = [json.dumps(game) + "\n" for game in reversed(games) if game["createdAt"] in period]
         for line in ["{}\n", *lines[: mishap.get("cut")], *([] if mishap else [""])]:
             self.wfile.write(f"{len(line):x}\r\n{line}\r\n".encode())
@@ -84,7 +85,7 @@ def test_only_rated_even_games_between_people_are_kept(site, tmp_path):
     tally = download(site, tmp_path)
     assert numbers(tmp_path) == [0, 6]
     assert tally.left_out == {"bot": 2, "other variant": 1, "custom start": 1, "not rated": 1}
-    query = {"rated": "true", "moves": "true"}
+    query = dict.fromkeys(["rated", "moves", "ongoing", "clocks", "notationInJson"], "true")
     assert site.requests == [("/api/games/user/kou", query, "application/x-ndjson")]
 
 
@@ -114,6 +115,28 @@ def test_a_later_run_fetches_the_older_games_and_the_new_ones(site, tmp_path):
     assert numbers(tmp_path) == [0, 1, 2, 3, 4, 5, 6]
     assert download(site, tmp_path).added == 0
     assert site.requests[-1][1]["since"] == str(played(6)["createdAt"])
+
+
+@pytest.mark.parametrize("mishaps", [[], [{"cut": 4}]])
+def test_a_game_that_was_still_being_played_comes_the_next_time(site, tmp_path, mishaps):
+    site.games["kou"][3], site.mishaps = played(3, status="started"), list(mishaps)
+    for _ in range(2):
+        assert download(site, tmp_path).left_out == {"still being played": 1}
+    site.games["kou"][3] = played(3)
+    download(site, tmp_path)
+    assert numbers(tmp_path) == [0, 1, 2, 3, 4, 5]
+
+
+def test_a_game_that_an_older_note_went_past_is_fetched(site, tmp_path):
+    (tmp_path / "kou.ndjson").write_text(json.dumps(played(5)) + "\n")
+    note = {"version": 1, "complete_until": played(5)["createdAt"], "oldest": 0, "newest": 0}
+    (tmp_path / ".kou.progress.json").write_text(json.dumps(note))
+    assert download(site, tmp_path).added == 5
+
+
+def test_a_game_with_a_cheat_is_left_out(site, tmp_path):
+    site.games["kou"] = [played(0), played(1, status="cheat")]
+    assert (download(site, tmp_path).left_out, numbers(tmp_path)) == ({"cheating": 1}, [0])
 
 
 def test_a_maximum_can_be_raised_later(site, tmp_path):

@@ -22,6 +22,7 @@ def check(folder, case):
             list(read_records(folder / case["file"], compiled=False))
         return
     games = list(read_records(folder / case["file"], compiled=False))
+    sides = {"b": games[0].black, "w": games[0].white}
     reading = {
         "file": case["file"],
         "games": len(games),
@@ -31,6 +32,12 @@ def check(folder, case):
         "ending": games[0].ending,
         "winner": games[0].winner,
         "illegal_last_move": games[0].foul_move,
+        "times": list(games[0].times),
+        "programs": [side for side, player in sides.items() if player.program],
+        **{
+            colour: {"name": player.name, "rating": player.rating, "rank": player.rank}
+            for colour, player in zip(("black", "white"), sides.values(), strict=True)
+        },
     }
     stated = reading.keys() & case.keys()
     assert {key: reading[key] for key in stated} == {key: case[key] for key in stated}

@@ -114,7 +114,7 @@ def test_an_sfen_is_kept_with_move_number_1(start):
         (JKF.replace('"move"', '"mov"', 1), "in moves[1], there is neither `move` nor `special`"),
         ('{"name": "x"}', "neither JKF nor a game from lishogi"),
         ("[]", "the file holds no game"),
-        ('{"start_sfen": "", "version": 2}', "a later version"),
+        ('{"start_sfen": "", "version": 2}', "upgrade shogi-turing"),
         (LISHOGI.replace("standard", "minishogi"), "this is “minishogi”: only standard shogi"),
         ("startpos moves 7g7f 3c3x", "line 1: cannot read move 2, “3c3x”"),
         ("startpos moves resign 7g7f", "“7g7f” comes after the end"),
