@@ -1,15 +1,15 @@
 // A line that someone tries on the board. The server says which moves are legal.
 
-import { afterMove, parseMove } from "./position.js";
+import { Picker } from "./picker.js";
+import { afterMove } from "./position.js";
+
+const PATIENCE_MS = 6_000;
 
 export class Line {
   /** The moves tried, each with its `usi` and its notations; `shown` of them are on the board. */
   moves = [];
   shown = 0;
-  selected = null;
-  targets = new Set();
-  /** While the choice to promote is open: the move with promotion, then the one without. */
-  undecided = null;
+  picker;
   failed = false;
 
   #positions;
@@ -22,7 +22,7 @@ export class Line {
     this.#game = game;
     this.#positions = [position];
     this.#onChange = onChange;
-    this.#legalMoves();
+    this.#offerMoves();
   }
 
   get position() {
@@ -31,55 +31,49 @@ export class Line {
 
   goTo(shown) {
     this.shown = Math.min(this.moves.length, Math.max(0, shown));
-    this.#select(null, []);
-    this.#legalMoves();
+    this.#offerMoves();
+    this.#onChange();
   }
 
-  async pick(place) {
-    const position = this.position;
-    const legal = await this.#legalMoves();
-    if (position !== this.position) return;
-    const from = (start) => legal.filter(({ usi }) => parseMove(usi).from === start);
-    const moves = from(this.selected).filter(({ usi }) => parseMove(usi).to === place);
-    if (moves.length === 1) this.play(moves[0]);
-    else if (moves.length === 2) {
-      this.undecided = moves.sort((a, b) => b.usi.length - a.usi.length);
-      this.#onChange();
-    } else if (place !== this.selected && from(place).length) this.#select(place, from(place));
-    else this.#select(null, []);
+  #offerMoves() {
+    const tried = this.moves.slice(0, this.shown).map(({ usi }) => usi);
+    const moves = [...this.#game.moves.slice(0, this.branchAt), ...tried].join(" ");
+    const play = async (usi) => {
+      const move = (await this.#legalAfter(moves)).find((legal) => legal.usi === usi);
+      if (this.picker === picker) this.#play(move);
+    };
+    const legal = async () => (await this.#legalAfter(moves)).map(({ usi }) => usi);
+    const picker = new Picker(this.position.turn, legal, play, this.#onChange);
+    this.picker = picker;
+    this.#legalAfter(moves);
   }
 
-  play(move) {
+  #play(move) {
     this.#positions.splice(this.shown + 1, Infinity, afterMove(this.position, move.usi));
     this.moves.splice(this.shown, Infinity, move);
     this.goTo(this.shown + 1);
   }
 
-  #select(place, moves) {
-    this.selected = place;
-    this.targets = new Set(moves.map(({ usi }) => parseMove(usi).to));
-    this.undecided = null;
-    this.#onChange();
-  }
-
-  #legalMoves() {
-    const tried = this.moves.slice(0, this.shown).map(({ usi }) => usi);
-    const moves = [...this.#game.moves.slice(0, this.branchAt), ...tried].join(" ");
+  #legalAfter(moves) {
     if (!this.#legal.has(moves)) this.#legal.set(moves, this.#ask(moves));
     return this.#legal.get(moves);
   }
 
   async #ask(moves) {
     const { start_sfen, token } = this.#game;
+    const patience = new AbortController();
+    const timer = setTimeout(() => patience.abort(), PATIENCE_MS);
     let legal = null;
     try {
       const reply = await fetch(`/api/v1/legal-moves?${new URLSearchParams({ start_sfen, moves })}`, {
         headers: token ? { Authorization: `Bearer ${token}` } : {},
+        signal: patience.signal,
       });
       if (reply.ok) legal = (await reply.json()).moves;
     } catch {
       // Reported below; the next tap asks again.
     }
+    clearTimeout(timer);
     if (!legal) this.#legal.delete(moves);
     if (this.failed !== !legal) {
       this.failed = !legal;

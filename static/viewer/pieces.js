@@ -18,7 +18,7 @@ export function svg(name, attributes = {}, ...children) {
 }
 
 export function drawPiece({ side, kind }, { upsideDown, lettered }) {
-  const shape = `rotate(${upsideDown ? 180 : 0}) scale(${SIZE[kind.at(-1)]})`;
+  const shape = `rotate(${upsideDown ? 180 : 0}) scale(${SIZE[kind.slice(-1)]})`;
   const kanji = kind === "K" && side === "w" ? "王" : KANJI[kind];
   const ink = `ink${kind[0] === "+" ? " promoted" : ""}${lettered ? " lettered" : ""}`;
   return svg(

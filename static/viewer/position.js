@@ -36,7 +36,7 @@ export function afterMove(position, usi) {
   const side = position.turn;
   const board = new Map(position.board);
   const hand = { ...position.hands[side] };
-  const captured = board.get(move.to)?.kind.at(-1);
+  const captured = board.get(move.to)?.kind.slice(-1);
   if (captured) hand[captured] = (hand[captured] ?? 0) + 1;
   const kind = move.drop ? usi[0] : board.get(move.from).kind;
   if (move.drop) hand[kind] -= 1;

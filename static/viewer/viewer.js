@@ -1,23 +1,30 @@
 // <shogi-viewer>, whose markup is templates/viewer/viewer.html.
-// It sends "move" when the game's current move changes, and "mark" when one is (un)marked.
+// It sends "move" when the move on the board changes, and "mark" when one is (un)marked.
 
 import { Board } from "./board.js";
-import { takeKeys } from "./keys.js";
+import { focusedByKeys, takeKeys } from "./keys.js";
 import { Line } from "./line.js";
 import { MoveList } from "./move-list.js";
-import { pieceIcon } from "./pieces.js";
-import { afterMove, parseMove, parseSfen } from "./position.js";
-import { preferences, setPreference } from "./preferences.js";
+import { Picker } from "./picker.js";
+import { afterMove, parseSfen } from "./position.js";
+import { preferences, rememberFlip, setPreference, wasFlipped } from "./preferences.js";
+
+// Safari 15 has no container queries.
+const WIDE_FROM_PX = 640;
+const NARROW_TO_PX = 400;
 
 class ShogiViewer extends HTMLElement {
-  /** The number of the game's move that is on the board; 0 at the start. */
+  /** The number of the game's move that is on the board, or from which a line branches. */
   move = 0;
+  /** The furthest of the game's moves that has been on the board. */
+  furthest = 0;
 
   #game = null;
   #positions = [];
   #marks = [];
   #flipped = false;
   #line = null;
+  #livePicker = null;
   #autoplay = null;
   #drawn = null;
   #words;
@@ -28,7 +35,7 @@ class ShogiViewer extends HTMLElement {
     if (this.#board) return;
     const entries = [...this.#part("words").content.children];
     this.#words = Object.fromEntries(entries.map((word) => [word.value, word.textContent]));
-    this.#board = new Board(this, this.#words, (place) => this.#line?.pick(place));
+    this.#board = new Board(this, this.#words);
     this.#list = new MoveList(this.#part("moves"), (number) => this.#seek(number));
     this.#listen();
     const payload = this.querySelector('script[type="application/json"]');
@@ -45,24 +52,35 @@ class ShogiViewer extends HTMLElement {
 
   /** `token` is a participant's, for asking about legal moves; a researcher's login will do. */
   load(game, token = null) {
-    this.#game = { ...game, token };
-    this.#positions = [parseSfen(game.start_sfen)];
-    for (const usi of game.moves) this.#positions.push(afterMove(this.#positions.at(-1), usi));
-    this.#flipped = this.dataset.judged === "w";
+    this.#take({ ...game, token });
+    this.#flipped = wasFlipped(game);
+    this.furthest = 0;
     this.goTo(0);
-    this.classList.add("loaded");
+  }
+
+  /** Show a game in play as it stands. With `onMove`, its `own_side` may play one of `legal`. */
+  follow(game, legal = [], onMove = null) {
+    this.#take(game);
+    this.#livePicker = onMove && new Picker(game.own_side, () => legal, onMove, () => this.#draw());
+    this.goTo(Infinity);
   }
 
   goTo(move) {
     if (!this.#game) return;
-    this.#line = null;
-    this.move = Math.min(this.#game.moves.length, Math.max(0, Math.trunc(move) || 0));
-    this.#draw();
-    this.dispatchEvent(new Event("move"));
+    this.#setAutoplay(false);
+    this.#show(move);
   }
 
-  get #trying() {
-    return this.#line !== null;
+  /** Let the list and the slider reach this far, when they hide what is still to come. */
+  reveal(move) {
+    this.furthest = Math.max(this.furthest, Math.min(move, this.#game.moves.length));
+    this.#draw();
+  }
+
+  /** The move on the board: its `number`, its `name`, and whether it is only `tried`. */
+  get shown() {
+    const number = this.#current;
+    return { number, name: number ? this.#names[number] : "", tried: number > this.move };
   }
 
   nameOf(move) {
@@ -81,16 +99,34 @@ class ShogiViewer extends HTMLElement {
       first: () => this.#seek(0),
       back: () => this.#seek(current - 1),
       forward: () => this.#seek(current + 1),
-      last: () => this.#seek(Infinity),
+      last: () => this.#seek(this.#names.length - 1),
       play: () => this.#setAutoplay(!this.#autoplay),
-      flip: () => (this.#flipped = !this.#flipped),
+      flip: () => rememberFlip(this.#game, (this.#flipped = !this.#flipped)),
       try: () => this.#toggleLine(),
       mark: () => this.move && !this.#line && this.dispatchEvent(new Event("mark")),
-      promote: () => this.#decide(0),
-      decline: () => this.#decide(1),
     };
     actions[action]();
     if (action === "flip" || action === "play") this.#draw();
+  }
+
+  #take(game) {
+    this.#game = { judged_side: this.dataset.judged, own_side: this.dataset.own, ...game };
+    this.#positions = [parseSfen(game.start_sfen)];
+    game.moves.forEach((usi, played) => this.#positions.push(afterMove(this.#positions[played], usi)));
+    this.classList.add("loaded");
+    this.#fit();
+  }
+
+  #show(move) {
+    this.#line = null;
+    this.move = Math.min(this.#game.moves.length, Math.max(0, Math.trunc(move) || 0));
+    this.furthest = Math.max(this.furthest, this.move);
+    this.#changed();
+  }
+
+  #changed() {
+    this.#draw();
+    this.dispatchEvent(new Event("move"));
   }
 
   #part(name) {
@@ -105,44 +141,78 @@ class ShogiViewer extends HTMLElement {
     return this.move + (this.#line?.shown ?? 0);
   }
 
+  get #atEnd() {
+    return this.move === this.#game.moves.length;
+  }
+
+  get #hidesSome() {
+    return "hideFuture" in this.dataset && this.furthest < this.#game.moves.length;
+  }
+
+  get #picker() {
+    return this.#line?.picker ?? (this.#atEnd ? this.#livePicker : null);
+  }
+
+  /** What the list holds: the start, then the moves. */
+  get #names() {
+    const played = this.#game.notation[preferences.notation];
+    const tried = this.#line?.moves.map((move) => move[preferences.notation]);
+    if (tried) return [this.#words.start, ...played.slice(0, this.move), ...tried];
+    return [this.#words.start, ...(this.#hidesSome ? played.slice(0, this.furthest) : played)];
+  }
+
   #listen() {
     takeKeys(this);
+    new ResizeObserver(() => requestAnimationFrame(() => this.#fit())).observe(this);
+    addEventListener("resize", () => this.#fit());
     this.addEventListener("click", ({ target }) => {
       const action = target.closest("[data-action]")?.dataset.action;
       if (action) this.act(action);
     });
-    const board = this.#part("board");
-    board.addEventListener("click", ({ clientX, target }) => {
-      if (this.#line || !target.closest("svg")) return;
-      const { left, width } = board.getBoundingClientRect();
-      this.act(clientX < left + width / 2 ? "back" : "forward");
-    });
+    this.#part("board").addEventListener("click", (event) => this.#onTap(event));
     this.#part("slider").addEventListener("input", ({ target }) => this.#seek(target.valueAsNumber));
     const settings = this.#part("settings");
     for (const select of settings.querySelectorAll("select")) {
       select.value = preferences[select.dataset.preference];
       select.addEventListener("change", () => {
         setPreference(select.dataset.preference, select.value);
-        this.#draw();
-        this.dispatchEvent(new Event("move"));
+        if (this.#game) this.#changed();
       });
     }
     addEventListener("pointerdown", ({ target }) => (settings.open &&= settings.contains(target)));
-    this.addEventListener("keydown", ({ key }) => {
-      if (key !== "Escape") return;
-      if (settings.open) {
-        settings.open = false;
-        settings.querySelector("summary").focus();
-      } else if (this.#line) {
-        this.#toggleLine();
-        this.#button("try").focus();
-      }
-    });
+    this.addEventListener("keydown", ({ key }) => key === "Escape" && this.#escape());
     document.addEventListener("visibilitychange", () => this.#autoplay && this.act("play"));
   }
 
+  #fit() {
+    this.classList.toggle("wide", this.clientWidth >= WIDE_FROM_PX);
+    this.classList.toggle("slim", this.clientWidth <= NARROW_TO_PX);
+  }
+
+  #onTap(event) {
+    if (this.#picker || !event.target.closest("svg")) return;
+    event.stopPropagation();
+    const { left, width } = event.currentTarget.getBoundingClientRect();
+    // Someone who looks back in a live game has a clock running.
+    if (this.#livePicker) this.act("last");
+    else this.act(event.clientX < left + width / 2 ? "back" : "forward");
+  }
+
+  #escape() {
+    const settings = this.#part("settings");
+    if (settings.open) {
+      settings.open = false;
+      settings.querySelector("summary").focus();
+    } else if (this.#picker?.selected) {
+      this.#picker.cancel();
+      this.#board.focus();
+    } else if (this.#line) {
+      this.#toggleLine();
+      this.#button("try").focus();
+    }
+  }
+
   #seek(number) {
-    this.#setAutoplay(false);
     if (this.#line) this.#line.goTo(number - this.move);
     else this.goTo(number);
   }
@@ -154,75 +224,57 @@ class ShogiViewer extends HTMLElement {
     const step = () => {
       const more = this.move + 1 < this.#game.moves.length;
       this.#autoplay = more ? setTimeout(step, Number(preferences.pace)) : null;
-      this.goTo(this.move + 1);
+      this.#show(this.move + 1);
     };
-    if (this.move === this.#game.moves.length) this.move = 0;
+    if (this.#atEnd) this.move = 0;
     step();
   }
 
   #toggleLine() {
-    this.#setAutoplay(false);
     if (this.#line) return this.goTo(this.move);
-    this.#line = new Line(this.#game, this.move, this.#positions[this.move], () => this.#draw());
-    this.#draw();
-    this.dispatchEvent(new Event("move"));
-    if (this.#button("try").matches(":focus-visible")) this.#board.focus();
-  }
-
-  #decide(index) {
-    this.#line.play(this.#line.undecided[index]);
-    this.#board.focus();
+    this.#setAutoplay(false);
+    this.#line = new Line(this.#game, this.move, this.#positions[this.move], () => this.#changed());
+    this.#changed();
+    if (focusedByKeys()) this.#board.focus();
   }
 
   #draw() {
     if (!this.#game) return;
-    const line = this.#line;
-    const position = line?.position ?? this.#positions[this.move];
-    const current = this.#current;
-    const played = this.#game.notation[preferences.notation];
-    const tried = line?.moves.map((move) => move[preferences.notation]);
-    const names = [this.#words.start, ...(line ? [...played.slice(0, this.move), ...tried] : played)];
-    this.#board.draw(position, {
-      flipped: this.#flipped,
+    const { judged_side: judged, own_side: own, in_check: inCheck } = this.#game;
+    const [line, current, names] = [this.#line, this.#current, this.#names];
+    this.#board.draw(line?.position ?? this.#positions[this.move], {
+      flipped: ((own || judged) === "w") !== this.#flipped,
       western: preferences.notation === "western",
       lettered: preferences.pieces === "letters",
       slide: this.#drawn === current - 1,
-      choice: line,
+      picker: this.#picker,
+      inCheck: inCheck && this.#atEnd && !line,
+      judged,
+      own,
     });
     this.#drawn = current;
     this.#list.draw(names, current, this.#marks, line?.branchAt);
     this.#drawControls(names, current);
-    this.#drawPromotion();
   }
 
   #drawControls(names, current) {
-    const last = names.length - 1;
+    const [last, trying] = [names.length - 1, this.#line !== null];
     const number = current ? this.#words.move.replace("{number}", current) : "";
-    const status = `${number} ${names[current]}`.trim();
-    this.classList.toggle("trying", this.#trying);
-    this.#part("status-number").textContent = number || (this.#line ? "" : "0");
+    this.classList.toggle("trying", trying);
+    this.classList.toggle("picking", this.#picker !== null);
+    this.classList.toggle("looking-back", this.#livePicker !== null && !this.#atEnd);
+    this.#part("status-number").textContent = number || (trying ? "" : "0");
     this.#part("status-name").textContent = names[current];
-    this.#part("status-total").textContent = this.#line ? "" : `/ ${last}`;
+    this.#part("status-total").textContent = trying ? "" : `/ ${this.#hidesSome ? "?" : last}`;
     this.#part("trouble").hidden = !this.#line?.failed;
-    const slider = Object.assign(this.#part("slider"), { min: this.#line ? this.move : 0, max: last });
+    const slider = Object.assign(this.#part("slider"), { min: trying ? this.move : 0, max: last });
     slider.value = current;
-    slider.setAttribute("aria-valuetext", status);
+    slider.setAttribute("aria-valuetext", `${number} ${names[current]}`.trim());
     this.#button("play").setAttribute("aria-pressed", this.#autoplay !== null);
-    this.#button("play").disabled = this.#trying;
-    this.#button("flip").setAttribute("aria-pressed", this.#flipped);
-    this.#button("mark")?.setAttribute("aria-pressed", !this.#line && this.#marks.includes(this.move));
-    this.#button("mark")?.setAttribute("aria-disabled", this.#trying || !this.move);
-  }
-
-  #drawPromotion() {
-    const [prompt, undecided] = [this.#part("promotion"), this.#line?.undecided];
-    prompt.hidden = !undecided;
-    if (!undecided) return;
-    const { side, kind } = this.#line.position.board.get(parseMove(undecided[0].usi).from);
-    const look = { upsideDown: false, lettered: preferences.pieces === "letters" };
-    this.#button("promote").firstElementChild.replaceChildren(pieceIcon({ side, kind: `+${kind}` }, look));
-    this.#button("decline").firstElementChild.replaceChildren(pieceIcon({ side, kind }, look));
-    this.#button("promote").focus({ preventScroll: true });
+    this.#button("play").disabled = trying;
+    this.#button("flip")?.setAttribute("aria-pressed", this.#flipped);
+    this.#button("mark")?.setAttribute("aria-pressed", !trying && this.#marks.includes(this.move));
+    this.#button("mark")?.setAttribute("aria-disabled", trying || !this.move);
   }
 }
 

@@ -173,8 +173,9 @@ def test_it_fits_a_laptop_and_a_phone(study, new_page, language):
     open_game(page, reach(study, "game", rated=11))
     page.keyboard.press("End")
     page.locator("[data-action=try]").click()
-    overflow = """() => [document.documentElement.scrollWidth - innerWidth,
-        document.documentElement.scrollHeight - innerHeight]"""
+    overflow = """() => new Promise(requestAnimationFrame).then(() => [
+        document.documentElement.scrollWidth - innerWidth,
+        document.documentElement.scrollHeight - innerHeight])"""
     for width, height in ((1920, 950), (1366, 650), (1280, 600), (1024, 690)):
         page.set_viewport_size({"width": width, "height": height})
         assert page.evaluate(overflow) == [0, 0], width
@@ -200,3 +201,80 @@ def test_the_debrief_replays_a_game(researcher, page):
     press(page, "3")
     names = participant.trials.get(position=3).game.notation["japanese"]
     expect(page.locator(".move-name")).to_have_text(["Start", *names])
+
+
+def drag(page, start, end):
+    square(page, start).hover()
+    page.mouse.down()
+    box = square(page, end).bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=4)
+    page.mouse.up()
+
+
+def shown(page):
+    return page.evaluate("document.querySelector('shogi-viewer').shown")
+
+
+def test_pieces_are_dragged_and_the_viewer_names_the_move_on_the_board(study, page):
+    open_game(page, reach(study, "game"), BISHOP_EXCHANGE)
+    press(page, "4 △同　銀")
+    press(page, "Try a line")
+    assert shown(page) == {"number": 4, "name": "△同　銀", "tried": False}
+    drag(page, "2g", "2d")
+    drag(page, "2g", "2f")
+    expect_move(page, "Move 5 ▲２六歩")
+    drag(page, "B*", "5e")
+    expect_move(page, "Move 6 △５五角")
+    assert shown(page) == {"number": 6, "name": "△５五角", "tried": True}
+    expect(page.locator(".carried")).to_have_count(0)
+
+
+def test_a_request_that_hangs_does_not_stop_the_line_for_good(study, page):
+    page.clock.install()
+    open_game(page, reach(study, "game"), BISHOP_EXCHANGE)
+    page.route("**/legal-moves*", lambda route: None, times=1)
+    with page.expect_request("**/legal-moves*"):
+        press(page, "Try a line")
+    page.clock.run_for(7000)
+    expect(page.locator(".trouble")).to_be_visible()
+    square(page, "7g").click()
+    expect(page.locator(".target")).to_have_count(1)
+    expect(page.locator(".trouble")).to_be_hidden()
+
+
+def test_a_marked_move_stops_autoplay_and_flip_lasts_for_one_game(study, page):
+    page.clock.install()
+    open_game(page, reach(study, "game"))
+    page.keyboard.press("ArrowRight")
+    press(page, "Mark")
+    press(page, "Autoplay")
+    page.locator("#marks button").first.click()
+    page.clock.run_for(5000)
+    assert shown(page)["number"] == 1
+
+    press(page, "Flip")
+    page.reload()
+    expect(page.locator(".stand.near")).to_contain_text("Gote")
+    page.get_by_label("Cannot say").check()
+    page.keyboard.press("ArrowDown")
+    expect(page.get_by_label("Cannot say")).to_be_checked()
+    assert shown(page)["number"] == 2
+    press(page, "Submit this rating")
+    expect(page.get_by_role("heading")).to_have_text("Game 2 of 20")
+    expect(page.locator(".stand.near")).to_contain_text("Sente")
+
+
+def test_moves_to_come_can_be_hidden_and_notation_is_not_for_translating(study, page):
+    open_game(page, reach(study, "game"), BISHOP_EXCHANGE)
+    page.evaluate("document.querySelector('shogi-viewer').dataset.hideFuture = ''")
+    for key in ("ArrowRight", "ArrowRight", "Home", "End"):
+        page.keyboard.press(key)
+    expect_move(page, "Move 2 / ? △３四歩")
+    expect(page.locator(".move-name")).to_have_count(3)
+    expect(page.get_by_role("slider")).to_have_attribute("max", "2")
+    for _ in range(4):
+        page.keyboard.press("ArrowRight")
+    expect_move(page, "Move 6 / 6 △５二金右")
+    translated = """(parts) => parts.filter((part) => !part.closest('[translate=no]')).length"""
+    shogi_text = page.locator(".ink, .coordinates, .move-name, .status-name")
+    assert shogi_text.evaluate_all(translated) == 0
