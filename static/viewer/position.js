@@ -1,6 +1,7 @@
 // Where the pieces stand. This moves them as it is told; only the server knows the rules.
 
 export const HAND_ORDER = ["R", "B", "G", "S", "N", "L", "P"];
+export const START = "lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL b - 1";
 export const RANK_LETTERS = "abcdefghi";
 
 export const other = (side) => (side === "b" ? "w" : "b");

@@ -162,7 +162,7 @@ class ShogiViewer extends HTMLElement {
   }
 
   #listen() {
-    takeKeys(this);
+    if (!this.matches(".diagram")) takeKeys(this);
     new ResizeObserver(() => requestAnimationFrame(() => this.#fit())).observe(this);
     addEventListener("resize", () => this.#fit());
     this.addEventListener("click", ({ target }) => {
@@ -185,7 +185,7 @@ class ShogiViewer extends HTMLElement {
   }
 
   #fit() {
-    this.classList.toggle("wide", this.clientWidth >= WIDE_FROM_PX);
+    this.classList.toggle("wide", this.clientWidth >= WIDE_FROM_PX && !this.matches(".diagram"));
     this.classList.toggle("slim", this.clientWidth <= NARROW_TO_PX);
   }
 

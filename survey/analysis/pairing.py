@@ -1,6 +1,7 @@
 """The deal of a round of live games: who meets whom. The site and the planner both use it."""
 
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from random import Random
@@ -37,18 +38,15 @@ class Pairing:
 def deal(people: Sequence[Person], conditions: Sequence[str], rng: Random) -> list[Pairing]:
     """Give everyone one of the conditions that they have met least, as far as pairs allow.
 
-    The number of pairs is left to chance, and the order of arrival plays no part. So nobody can
-    work their opponent out, not even from knowing that the room holds an odd number.
+    Ties go to the condition that is rarest in the round. Chance settles the rest, and the order
+    of arrival plays no part, so not even knowing that the room holds an odd number tells anything.
     """
     people = rng.sample(list(people), len(people))
     engines = [condition for condition in conditions if condition != HUMAN]
     paired = _who_meets_a_person(people, conditions, engines, rng) if HUMAN in conditions else []
+    others = [person for person in people if person not in paired]
     games: list[tuple[str, list[Person | None]]] = [(HUMAN, [*pair]) for pair in _pairs(paired)]
-    games += [
-        (_least_met(person, engines, rng), [person, None])
-        for person in people
-        if person not in paired
-    ]
+    games += [(engine, [person, None]) for person, engine in _least_met(others, engines, rng)]
     return [Pairing(condition, *rng.sample(sides, 2)) for condition, sides in games]
 
 
@@ -59,7 +57,7 @@ def _who_meets_a_person(
         """How many more people they have met than their rarest engine."""
         return person.conditions.count(HUMAN) - min(map(person.conditions.count, engines))
 
-    wanting = {person.key for person in people if _least_met(person, conditions, rng) == HUMAN}
+    wanting = {person.key for person, wish in _least_met(people, conditions, rng) if wish == HUMAN}
     queue = sorted(people, key=lambda person: (person.key not in wanting, surplus(person)))
     count = len(wanting)
     if count % 2 and count < len(queue):
@@ -69,8 +67,15 @@ def _who_meets_a_person(
     return queue[: count - count % 2]
 
 
-def _least_met(person: Person, conditions: Sequence[str], rng: Random) -> str:
-    return min(conditions, key=lambda condition: (person.conditions.count(condition), rng.random()))
+def _least_met(
+    people: list[Person], conditions: Sequence[str], rng: Random
+) -> Iterator[tuple[Person, str]]:
+    given: Counter[str] = Counter()
+    for person in people:
+        met = Counter(person.conditions)
+        condition = min(conditions, key=lambda each: (met[each], given[each], rng.random()))
+        given[condition] += 1
+        yield person, condition
 
 
 def _pairs(people: list[Person]) -> list[tuple[Person, Person]]:

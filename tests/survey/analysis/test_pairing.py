@@ -61,7 +61,14 @@ def test_neither_the_order_of_arrival_nor_the_colour_tells_the_opponent(size):
 
 
 def test_near_strengths_meet_on_their_own_scale_unless_they_have_met():
-    stated = [("wars", 3), ("club24", 400), ("wars", -6), ("club24", 500), ("wars", 2), ("wars", -5)]
+    stated = [
+        ("wars", 3),
+        ("club24", 400),
+        ("wars", -6),
+        ("club24", 500),
+        ("wars", 2),
+        ("wars", -5),
+    ]
     people = [Person(key, ("a",), (), *strength) for key, strength in enumerate(stated)]
     dealt = opponents(deal(people, (HUMAN, "a"), Random(1)))
     assert [dealt[key][1] for key in (0, 1, 2)] == [4, 3, 5]
@@ -73,3 +80,10 @@ def test_someone_alone_and_everyone_in_a_study_of_engines_meets_an_engine():
     assert opponents(deal([Person(0, ("a",))], (HUMAN, "a"), Random(1))) == {0: ("a", None)}
     for person in evening(4, ("a", "b"), 4, Random(1)):
         assert sorted(person.conditions) == ["a", "a", "b", "b"]
+
+
+def test_a_round_holds_the_conditions_equally():
+    assert Counter(p.conditions for p in evening(60, (HUMAN, "a"), 1, Random(1))) == {
+        (HUMAN,): 30,
+        ("a",): 30,
+    }
