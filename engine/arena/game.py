@@ -61,8 +61,8 @@ def play_game(plan: Plan) -> Record:
         winner, ending = play_out(board, [Seat(black, plan.habits), Seat(white, plan.habits)])
     record = Record(
         moves=tuple(board.moves),
-        black=Contestant(short_name(plan.black.spec)),
-        white=Contestant(short_name(plan.white.spec)),
+        black=Contestant(short_name(plan.black.spec), program=True),
+        white=Contestant(short_name(plan.white.spec), program=True),
         winner=winner,
         ending=ending,
         headers=plan.headers,
