@@ -8,6 +8,7 @@ from pathlib import Path
 from django.contrib.auth.models import User
 
 from engine.rules.record import Contestant, Record
+from survey.domain.games.catch import provide_catch_games
 from survey.domain.games.storing import build_game, insert_games
 from survey.domain.opening.admitting import open_study
 from survey.domain.study.lifecycle import create_study
@@ -49,7 +50,9 @@ def make_study(owner, slug="study", opened=True, **fields):
     games = copy.deepcopy(_unsaved_games())
     for index, game in enumerate(games):
         game.condition = conditions[index // 5]
+        game.player = "" if game.condition.is_people else f"secret-program-{index // 5}"
     insert_games(study, games)
+    provide_catch_games(study)
     if opened:
         open_study(study, owner)
     return study

@@ -2,15 +2,25 @@
 
 from django.db import models
 
-from survey.models.study import Study
-
-# The key of the condition that every other is compared with.
-HUMAN = "human"
+from survey.models.study import HUMAN, Study
 
 
 class Condition(models.Model):
+    class Source(models.TextChoices):
+        UNDECIDED = ""
+        PEOPLE = "people"
+        PLAYER = "player"
+        DESCRIBED = "described"
+        # Only in a study from before conditions had sources.
+        MIXED = "mixed"
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="conditions")
     key = models.SlugField()
+    # What the debrief calls it, as wording. Participants never see the key.
+    label = models.JSONField(default=dict, blank=True)
+    source = models.CharField(max_length=10, choices=Source, blank=True)
+    # A PLAYER, or the researcher's description of a program; empty for people.
+    player = models.TextField(blank=True)
     planned_games = models.PositiveSmallIntegerField(default=5)
     order = models.PositiveSmallIntegerField(default=0)
 
@@ -20,3 +30,7 @@ class Condition(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+    @property
+    def is_people(self) -> bool:
+        return self.key == HUMAN or self.source == self.Source.PEOPLE

@@ -1,5 +1,7 @@
 """The games of a study, from which some are chosen to be rated."""
 
+from typing import Any, Literal
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -12,6 +14,8 @@ class Game(models.Model):
         POOL = "pool", _("In the pool")
         RATED = "rated", _("To be rated")
         PRACTICE = "practice", _("Practice")
+        CATCH = "catch", _("Catch game")
+        LIVE = "live", _("Played live")
 
     class Ending(models.TextChoices):
         RESIGN = "resign", _("Resignation")
@@ -30,6 +34,11 @@ class Game(models.Model):
     role = models.CharField(max_length=10, choices=Role, default=Role.POOL)
     # Unique in the study; exports call the game by `label`.
     number = models.PositiveIntegerField()
+    judged_side = models.CharField(max_length=1, choices=Study.Side, default=Study.Side.BLACK)
+    # False while the judged side is simply the study's, and changes with it.
+    own_side = models.BooleanField(default=False)
+    # Who played: a PLAYER if `generated`, or else a description of a program; empty for people.
+    player = models.TextField(blank=True)
 
     start_sfen = models.CharField(max_length=200)
     moves = models.JSONField()
@@ -51,6 +60,9 @@ class Game(models.Model):
     white_rating = models.IntegerField(null=True, blank=True)
     black_rank = models.TextField(blank=True)
     white_rank = models.TextField(blank=True)
+    # As the record or the name says, unless the researcher has corrected it.
+    black_program = models.BooleanField(default=False)
+    white_program = models.BooleanField(default=False)
     winner = models.CharField(max_length=1, blank=True)
     ending = models.CharField(max_length=12, choices=Ending, blank=True)
     source = models.TextField(blank=True)
@@ -60,7 +72,9 @@ class Game(models.Model):
 
     # What the filters and the blinding check ask about, worked out when the game is stored.
     generated = models.BooleanField(default=False)
-    bot_suspected = models.BooleanField(default=False)
+    site = models.TextField(blank=True)
+    # Seconds of main time, byoyomi and increment, as in 900+60+0.
+    clock = models.TextField(blank=True)
     entering_king = models.BooleanField(default=False)
     mate_on_board = models.BooleanField(default=False)
     # How many moves from the start stay within the opening book.
@@ -72,9 +86,15 @@ class Game(models.Model):
 
     class Meta:
         ordering = ["number"]
+        indexes = [models.Index(fields=["study", "fingerprint"], name="game_by_fingerprint")]
         constraints = [
             models.UniqueConstraint(fields=["study", "number"], name="game_number"),
-            models.UniqueConstraint(fields=["study", "fingerprint"], name="game_fingerprint"),
+            # Two people who play each other get a game each.
+            models.UniqueConstraint(
+                fields=["study", "fingerprint"],
+                condition=~models.Q(role="live"),
+                name="game_fingerprint",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -91,3 +111,19 @@ class Game(models.Model):
     @property
     def shown_moves(self) -> list[str]:
         return self.moves[: self.cut_at]
+
+    @property
+    def by_people(self) -> bool:
+        return not self.player
+
+    @property
+    def has_program(self) -> bool:
+        return self.black_program or self.white_program
+
+    @property
+    def is_selfplay(self) -> bool:
+        """If so, either side may be judged."""
+        return bool(self.player) and self.black_name == self.white_name != ""
+
+    def judged(self, field: Literal["name", "rating", "rank", "program"]) -> Any:
+        return getattr(self, f"{'black' if self.judged_side == 'b' else 'white'}_{field}")

@@ -4,12 +4,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.text import slugify
 
-from survey.dashboard.access import owner_view, researcher_of
+from survey.dashboard.access import owner_action, owner_view, researcher_of
 from survey.dashboard.games.fields import refusals_shown_on
 from survey.dashboard.games.forms import AddForm, GenerateForm
-from survey.domain.games import generating, importing
+from survey.domain.games import bundled, generating, importing
 from survey.domain.study import log
-from survey.models import HUMAN, Job, LogEntry, Study
+from survey.models import Job, LogEntry, Study
 
 
 @owner_view
@@ -18,10 +18,16 @@ def add_games(request: HttpRequest, study: Study) -> HttpResponse:
     form = AddForm(study, *posted)
     if form.is_valid():
         with refusals_shown_on(form):
-            job = importing.start_import(study, form.uploads(), form.cleaned_data["condition"])
+            condition = form.cleaned_data["condition"]
+            job = importing.start_import(study, form.uploads(), condition, form.source())
             return _started(request, job)
     context = {"study": study, "form": form, "most_megabytes": importing.MOST_MEGABYTES}
     return render(request, "dashboard/games/add.html", context)
+
+
+@owner_action
+def add_bundled(request: HttpRequest, study: Study) -> HttpResponse:
+    return _started(request, bundled.start_adding_bundled(study))
 
 
 @owner_view
@@ -32,10 +38,17 @@ def generate(request: HttpRequest, study: Study) -> HttpResponse:
             data, player = form.cleaned_data, form.chosen_player()
             key = data["condition"] or slugify(form.offers[player.key].name)[:50] or "engine"
             job = generating.start_generating(
-                study, player, key, data["count"], data["seed"], data["fit_resignation"]
+                study,
+                player,
+                key,
+                data["count"],
+                data["seed"],
+                data["fit_resignation"],
+                form.chosen_opponent(),
             )
             return _started(request, job)
-    context = {"study": study, "form": form, "conditions": study.conditions.exclude(key=HUMAN)}
+    engines = [condition for condition in study.conditions.all() if not condition.is_people]
+    context = {"study": study, "form": form, "conditions": engines}
     return render(request, "dashboard/games/generate.html", context)
 
 

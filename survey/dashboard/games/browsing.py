@@ -1,31 +1,43 @@
 """The list of games, one game, and choosing among them."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from django.contrib import messages
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
+from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from survey.dashboard.access import owner_action, owner_view, redirect_back
 from survey.dashboard.games.fields import validated
-from survey.dashboard.games.forms import ChangeForm, FilterForm, SampleForm
+from survey.dashboard.games.forms import ChangeForm, CorrectionForm, FilterForm, SampleForm
 from survey.dashboard.paging import paginate
 from survey.domain.blinding.clues import mean_loss
 from survey.domain.errors import DomainError
-from survey.domain.games import provenance, selection
+from survey.domain.games import filters, pool, programs, provenance, selection
 from survey.domain.games.filters import GameFilter
 from survey.domain.opening.readiness import conditions_with_counts
 from survey.domain.study import log
-from survey.models import Game, Job, LogEntry, Study
+from survey.domain.study.sources import source_of
+from survey.models import HUMAN, Condition, Game, Job, LogEntry, Study
 from survey.participant.payload import viewer_payload
 
 BASIC_CRITERIA = {"condition", "role", "search"}
 
 
 def for_table(games: QuerySet[Game]) -> QuerySet[Game]:
-    return games.select_related("condition").defer("moves", "notation", "losses", "provenance")
+    return games.select_related("condition").defer(
+        "moves", "notation", "losses", "provenance", "times"
+    )
+
+
+def filter_url(study: Study, criteria: GameFilter) -> str:
+    query = urlencode(criteria.to_json(), doseq=True)
+    return f"{reverse('dashboard:games', args=[study.slug])}?{query}"
 
 
 def note_change(request: HttpRequest, study: Study, message: str) -> None:
@@ -42,15 +54,24 @@ def game_list(request: HttpRequest, study: Study) -> HttpResponse:
     spare = Count("games", filter=Q(games__role=Game.Role.POOL))
     conditions = conditions_with_counts(study).annotate(spare=spare)
     page = paginate(request, for_table(games))
+    human = next((condition for condition in conditions if condition.key == HUMAN), Condition())
+    beyond_basic = criteria.to_json().keys() - BASIC_CRITERIA
+    effects = pool.explain(study, criteria, human.planned_games) if beyond_basic else None
     context = {
         "study": study,
         "has_games": study.games.exists(),
-        "conditions": conditions,
+        "conditions": [(condition, source_of(condition)) for condition in conditions],
+        "effects": effects,
+        "relaxed_url": effects and filter_url(study, effects.relaxed),
+        "paper_url": filter_url(study, filters.PAPER),
+        "suitable_url": filter_url(study, pool.suitable_filter(study)),
         "page": page,
         "filter_form": filter_form,
         "filtered": criteria.in_words(),
-        "more_filters": bool(filter_form.errors or criteria.to_json().keys() - BASIC_CRITERIA),
-        "sample_form": SampleForm(study, auto_id="sample_%s"),
+        "more_filters": bool(filter_form.errors or beyond_basic),
+        "sample_form": SampleForm(
+            study, auto_id="sample_%s", initial=_sample_for(conditions, criteria)
+        ),
         "change_form": ChangeForm(study),
         "steps": [provenance.describe(step) for step in study.provenance],
         "active_jobs": study.jobs.filter(state__in=Job.ACTIVE)[:5],
@@ -67,6 +88,23 @@ def game_page(request: HttpRequest, study: Study, number: int) -> HttpResponse:
         "study": study,
         "game": game,
         "payload": viewer_payload(game, whole=True),
+        "played_by": source_of(game),
+        "sides": [
+            (
+                _("First player"),
+                game.black_name,
+                game.black_rating,
+                game.black_rank,
+                game.black_program,
+            ),
+            (
+                _("Second player"),
+                game.white_name,
+                game.white_rating,
+                game.white_rank,
+                game.white_program,
+            ),
+        ],
         "losses": [mean_loss(game, side) for side in "bw"],
         "provenance": game.provenance.items(),
         "previous": numbers.filter(number__lt=number).last(),
@@ -91,6 +129,9 @@ def change_games(request: HttpRequest, study: Study) -> HttpResponse:
             message = _("%s is the practice game.") % selection.make_practice(study, games).label
         case "move":
             message = _("Games moved: %d.") % selection.move(study, games, data["condition"])
+        case "b" | "w":
+            count = selection.judge_side(study, games, data["action"])
+            message = _("Games whose judged side was set: %d.") % count
         case _:
             message = _("Games deleted: %d.") % selection.delete(study, games)
     note_change(request, study, message)
@@ -100,9 +141,37 @@ def change_games(request: HttpRequest, study: Study) -> HttpResponse:
 @owner_action
 def draw_sample(request: HttpRequest, study: Study) -> HttpResponse:
     data = validated(SampleForm(study, request.POST))
-    games = selection.draw_sample(criteria=FilterForm(study, request.GET).criteria(), **data)
-    key = data["condition"].key
-    facts = {"games": ", ".join(selection.labels(games)), "condition": key}
+    criteria, condition = FilterForm(study, request.GET).criteria(), data["condition"]
+    before = set(selection.rated_games(study).filter(condition=condition).only("study"))
+    games = selection.draw_sample(criteria=criteria, **data)
+    facts = {"games": ", ".join(selection.labels(games)), "condition": condition.key}
     note_change(request, study, _("Drew %(games)s for “%(condition)s”.") % facts)
-    query = {"condition": key, "role": Game.Role.RATED}
-    return HttpResponseRedirect(reverse("dashboard:games", args=[study.slug], query=query))
+    if before == set(games):
+        messages.warning(request, _("These are the same games as before."))
+    # The filter stays, so that another draw is from the same games.
+    kept = criteria.without("condition") if criteria.condition == filters.NONE else criteria
+    return HttpResponseRedirect(filter_url(study, kept))
+
+
+@owner_action
+def correct_player(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    return correct_in(request, study, study.games.filter(number=number))
+
+
+def correct_in(request: HttpRequest, study: Study, games: QuerySet[Game]) -> HttpResponse:
+    data = validated(CorrectionForm(request.POST))
+    count = programs.correct(study, games, **data)
+    # Without the name, since the log travels with the study.
+    if data["program"]:
+        message = _("The player now counts as a program. Games changed: %d.")
+    else:
+        message = _("The player now counts as a person. Games changed: %d.")
+    note_change(request, study, message % count)
+    return redirect_back(request, study)
+
+
+def _sample_for(conditions: Iterable[Condition], criteria: GameFilter) -> dict[str, Any]:
+    """The draw that the filter suggests: for the condition that it shows, as many as planned."""
+    planned = {condition.key: condition.planned_games for condition in conditions}
+    key = criteria.condition if criteria.condition in planned else HUMAN
+    return {"condition": key, "count": planned.get(key)}

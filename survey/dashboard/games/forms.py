@@ -1,5 +1,6 @@
 """The forms that add, filter and choose games."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django import forms
@@ -17,11 +18,37 @@ from survey.dashboard.games.fields import (
 )
 from survey.dashboard.games.player_forms import PlayerForm
 from survey.domain.errors import DomainError
+from survey.domain.games import pool
 from survey.domain.games.cutting import Cut
-from survey.domain.games.filters import ENDINGS, NONE, GameFilter
+from survey.domain.games.filters import (
+    ENDINGS,
+    NONE,
+    RANKS,
+    GameFilter,
+    clock_in_words,
+    rank_in_words,
+)
 from survey.domain.games.generating import MOST_GAMES
+from survey.domain.games.players import Offer
 from survey.domain.games.selection import MOST_RATED
+from survey.domain.study.sources import PEOPLE, Source
 from survey.models import HUMAN, Condition, Game, Study
+
+ANY = ("", _("Any"))
+
+
+def rank_field(label: Any) -> forms.ChoiceField:
+    return forms.ChoiceField(
+        label=label,
+        required=False,
+        choices=lambda: [ANY, *((rank, rank_in_words(rank)) for rank in reversed(RANKS))],
+    )
+
+
+def counted(
+    values: Iterable[tuple[str, int]], words: Callable[[str], str] = str
+) -> list[tuple[str, str]]:
+    return [(value, f"{words(value)} ({games})") for value, games in values]
 
 
 def condition_field(**options: Any) -> forms.ModelChoiceField:
@@ -32,10 +59,24 @@ def condition_field(**options: Any) -> forms.ModelChoiceField:
 
 class FilterForm(StudyForm):
     condition = forms.ChoiceField(label=_("Condition"), required=False)
-    role = forms.ChoiceField(
-        label=_("Use"), required=False, choices=[("", _("Any")), *Game.Role.choices]
-    )
+    role = forms.ChoiceField(label=_("Use"), required=False, choices=[ANY, *Game.Role.choices])
     search = forms.CharField(label=_("Player or file"), required=False, max_length=200)
+    site = forms.ChoiceField(label=_("Site"), required=False)
+    clock = forms.ChoiceField(label=_("Clock"), required=False)
+    opponents_of = forms.MultipleChoiceField(
+        label=_("Judge only the opponents of"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text=_(
+            "In one person's own downloads, only the opponents are a sample of people. Ratings, "
+            "ranks and the limit for one player then apply to them alone."
+        ),
+    )
+    side = forms.ChoiceField(
+        label=_("The side being judged"), required=False, choices=[ANY, *Study.Side.choices]
+    )
+    min_rank = rank_field(_("Weakest rank"))
+    max_rank = rank_field(_("Strongest rank"))
     min_rating = whole_number(_("Lowest rating"), MOST_RATING, required=False)
     max_rating = whole_number(_("Highest rating"), MOST_RATING, required=False)
     min_length = whole_number(_("Fewest moves"), MOST_MOVES, required=False)
@@ -54,11 +95,21 @@ class FilterForm(StudyForm):
     def __init__(self, study: Study, *args: Any, **kwargs: Any) -> None:
         super().__init__(study, *args, auto_id="filter_%s", **kwargs)
         keys = study.conditions.values_list("key", "key")
-        self.fields["condition"].choices = [("", _("Any")), *keys, (NONE, _("No condition"))]  # type: ignore[attr-defined]
+        choices = {
+            "condition": [ANY, *keys, (NONE, _("No condition"))],
+            "site": [ANY, *counted(pool.commonest(study, "site"))],
+            "clock": [ANY, *counted(pool.commonest(study, "clock"), clock_in_words)],
+            "opponents_of": counted(pool.frequent_players(study)),
+        }
+        for name, options in choices.items():
+            self.fields[name].choices = options  # type: ignore[attr-defined]
 
     def clean(self) -> None:
         self.check_range("min_rating", "max_rating")
         self.check_range("min_length", "max_length")
+        low, high = self.cleaned_data.get("min_rank"), self.cleaned_data.get("max_rank")
+        if low and high and RANKS.index(low) > RANKS.index(high):
+            self.add_error("max_rank", _("This is below the lower limit."))
 
     def criteria(self) -> GameFilter:
         if not self.is_valid():
@@ -67,8 +118,8 @@ class FilterForm(StudyForm):
 
 
 class SampleForm(StudyForm):
-    condition = condition_field(empty_label=None, initial=HUMAN)
-    count = whole_number(_("Number of games"), MOST_RATED, 1, initial=5)
+    condition = condition_field(empty_label=None)
+    count = whole_number(_("Number of games"), MOST_RATED, 1)
     per_player = whole_number(
         _("Most games of one player"), MOST_RATED, 1, required=False, initial=1
     )
@@ -76,7 +127,7 @@ class SampleForm(StudyForm):
 
 
 class ChangeForm(StudyForm):
-    ACTIONS = ("rate", "pool", "practice", "move", "delete")
+    ACTIONS = ("rate", "pool", "practice", "move", "delete", "b", "w")
 
     action = forms.ChoiceField(choices=[(action, action) for action in ACTIONS])
     condition = condition_field(required=False, empty_label=_("No condition"))
@@ -117,8 +168,31 @@ class AddForm(StudyForm):
         required=False,
         initial=HUMAN,
         empty_label=_("No condition"),
-        help_text=_("You can move games to another condition later."),
+        help_text=_("A condition holds the games of people, or of one player."),
     )
+    played_by = forms.ChoiceField(
+        label=_("Who played"),
+        required=False,
+        choices=[
+            ("", _("The same as in the condition's other games")),
+            ("people", _("People")),
+            ("program", _("A program")),
+        ],
+    )
+    description = forms.CharField(
+        label=_("If a program, which"),
+        required=False,
+        max_length=200,
+        help_text=_("Its name, version and settings, as the report should give them."),
+    )
+
+    def source(self) -> Source | None:
+        played_by, description = self.cleaned_data["played_by"], self.cleaned_data["description"]
+        if played_by == "people" and description:
+            raise DomainError(_("These games are people's, so describe no program."))
+        if played_by == "program" or description:
+            return Source.described(description)
+        return PEOPLE if played_by else None
 
     def uploads(self) -> list[File]:
         files = list(self.cleaned_data["records"] or [])
@@ -150,6 +224,24 @@ class GenerateForm(PlayerForm):
     fit_resignation = forms.BooleanField(
         label=_("Resign as the players of this study's human games do"), required=False
     )
+    opponent = forms.ChoiceField(
+        label=_("Opponent"),
+        required=False,
+        help_text=_("Give every engine the same one, and they are judged in the same company."),
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        players = self.fields["player"].choices  # type: ignore[attr-defined]
+        self.fields["opponent"].choices = [("", _("Itself")), *players]  # type: ignore[attr-defined]
+
+    def chosen_opponent(self) -> Offer | None:
+        return self.offers.get(self.cleaned_data["opponent"])
+
+
+class CorrectionForm(forms.Form):
+    name = forms.CharField(label=_("Player"), required=False, strip=False)
+    program = forms.BooleanField(required=False)
 
 
 class CutForm(forms.Form):

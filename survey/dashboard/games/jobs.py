@@ -5,9 +5,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
 from survey.dashboard.access import owner_action, owner_view, redirect_back
-from survey.dashboard.games.browsing import for_table
+from survey.dashboard.games.browsing import correct_in, filter_url, for_table
 from survey.dashboard.paging import paginate
-from survey.domain.games import selection
+from survey.domain.games import pool, programs, selection
+from survey.domain.games.importing import MOST_LISTED
 from survey.domain.jobs import queue
 from survey.models import Job, Study
 
@@ -31,6 +32,14 @@ def job_page(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
         "page": paginate(request, for_table(selection.added_by(job)), per_page=20),
         "can_resume": queue.can_resume(job),
     }
+    if job.kind == Job.Kind.IMPORT and not job.active:
+        added = selection.added_by(job)
+        context |= {
+            "programs": programs.players_in(added, programs=True)[:MOST_LISTED],
+            "people": programs.players_in(added, programs=False)[:MOST_LISTED],
+            "choosing_url": added.filter(player="").exists()
+            and filter_url(study, pool.suitable_filter(study)),
+        }
     return render(request, "dashboard/games/job.html", context)
 
 
@@ -55,3 +64,8 @@ def cancel(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
 def resume(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
     queue.resume(get_object_or_404(study.jobs, pk=job_id))
     return redirect("dashboard:job", study.slug, job_id)
+
+
+@owner_action
+def correct_player(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
+    return correct_in(request, study, selection.added_by(get_object_or_404(study.jobs, pk=job_id)))

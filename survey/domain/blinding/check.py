@@ -1,17 +1,19 @@
 """The blinding check: a table of the conditions, and a warning for whatever stands out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import median
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
 from survey.domain.blinding.clues import Clues, clues_of, mean_loss
-from survey.domain.blinding.measures import Measure, Remedy, measures
+from survey.domain.blinding.measures import Amount, Remedy, Share, measures
 from survey.domain.games.cutting import current_cut
-from survey.domain.games.selection import labels, rated_games
+from survey.domain.games.selection import judged_games, labels
 from survey.domain.games.traits import named_players
+from survey.domain.study.sources import source_of
 from survey.models import HUMAN, Condition, Game, Study
 
 ONE_PLAYERS_SHARE = 1 / 3
@@ -26,15 +28,23 @@ class Finding:
     warning: str
     evidence: str
     remedies: tuple[Remedy, ...]
+    games: Sequence[Game] = ()
+    # Those whose verdict it weakens. With none, it is whichever hold its games.
+    conditions: Sequence[Condition] = ()
 
     def __str__(self) -> str:
         return f"{self.warning} {self.evidence}".strip()
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):
     text: str
     flagged: bool
+
+
+class Row(NamedTuple):
+    key: str
+    label: str
+    cells: list[Cell]
 
 
 @dataclass
@@ -42,7 +52,7 @@ class Report:
     """The first condition is the one that the others are compared with."""
 
     conditions: dict[Condition, list[Clues]]
-    rows: list[tuple[str, list[Cell]]] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
 
     @property
@@ -57,23 +67,23 @@ def blinding_warnings(study: Study) -> list[str]:
 
 def check_blinding(study: Study) -> Report:
     report = Report(clues_by_condition(study))
-    for measure in measures():
-        _compare(report, measure)
     everything = [game for games in report.conditions.values() for game in games]
-    humans = [seen.game for seen in everything if str(seen.game.condition) == HUMAN]
-    report.findings += [
-        *_near_duplicates(everything),
-        *_frequent_players(humans),
-        *_programs(humans),
-        *_unmeasured(everything if report.comparable else []),
-    ]
+    for measure in measures(study.is_live):
+        if measure.key != "whole" or not all(seen.whole for seen in everything):
+            _compare(report, measure)
+    if not study.is_live:
+        report.findings += [*_mixtures(report), *_near_duplicates(everything)]
+        for games in report.conditions.values():
+            people = [seen.game for seen in games if seen.game.by_people]
+            report.findings += [*_frequent_players(people), *_programs(people)]
+    report.findings += _unmeasured(everything if report.comparable else [])
     return report
 
 
 def clues_by_condition(study: Study) -> dict[Condition, list[Clues]]:
     cut = current_cut(study)
-    games = rated_games(study).select_related("condition").defer("notation")
-    clues = [clues_of(game, study.judged_side, cut) for game in games]
+    games = judged_games(study).select_related("condition").defer("notation")
+    clues = [clues_of(game, cut) for game in games]
     openings = Counter(seen.opening for seen in clues)
     grouped = defaultdict(list)
     for seen in clues:
@@ -83,27 +93,48 @@ def clues_by_condition(study: Study) -> dict[Condition, list[Clues]]:
     return {condition: grouped[condition] for condition in order}
 
 
-def _compare(report: Report, measure: Measure) -> None:
-    columns = [measure.values(games) for games in report.conditions.values()]
-    cells = [
-        Cell(
-            measure.show(values), bool(values and columns[0] and measure.differ(columns[0], values))
-        )
-        for values in columns
-    ]
-    report.rows.append((measure.label, cells))
-    figures = [
-        f"{condition.key} {cell.text}"
-        for place, (condition, cell) in enumerate(zip(report.conditions, cells, strict=True))
-        if place == 0 or cell.flagged
-    ]
-    if len(figures) > 1:
-        evidence = _("%(measure)s: %(others)s, against %(reference)s.") % {
-            "measure": measure.label,
-            "others": ", ".join(figures[1:]),
-            "reference": figures[0],
-        }
-        report.findings.append(Finding(measure.key, measure.warning, evidence, measure.remedies))
+def _compare(report: Report, measure: Share | Amount) -> None:
+    columns = {condition: measure.values(games) for condition, games in report.conditions.items()}
+    usual = next(iter(columns.values()), [])
+    cells = {
+        condition: Cell(measure.show(values), bool(usual and measure.differ(usual, values)))
+        if values
+        else Cell("–", False)
+        for condition, values in columns.items()
+    }
+    report.rows.append(Row(measure.key, measure.label, list(cells.values())))
+    if not (apart := [condition for condition, cell in cells.items() if cell.flagged]):
+        return
+    first = next(iter(cells))
+    games = _in_order(
+        seen.game
+        for condition in apart
+        for seen in measure.culprits(report.conditions[first], report.conditions[condition])
+    )
+    evidence = _("%(measure)s: %(others)s, against %(reference)s. See %(games)s.") % {
+        "measure": measure.label,
+        "others": ", ".join(f"{condition.key} {cells[condition].text}" for condition in apart),
+        "reference": f"{first.key} {cells[first].text}",
+        "games": _listed(games),
+    }
+    report.findings.append(
+        Finding(measure.key, measure.warning, evidence, measure.remedies, games, apart)
+    )
+
+
+def _mixtures(report: Report) -> Iterator[Finding]:
+    for condition, games in report.conditions.items():
+        by_source = defaultdict(list)
+        for seen in games:
+            by_source[source_of(seen.game)].append(seen.game)
+        if len(by_source) > 1:
+            yield Finding(
+                "mixed",
+                _("“%s” mixes sources, so its verdict is not about one player.") % condition.key,
+                "; ".join(f"{source}: {_listed(own)}" for source, own in by_source.items()),
+                (Remedy.REPLACE,),
+                [seen.game for seen in games],
+            )
 
 
 def _near_duplicates(games: Sequence[Clues]) -> Iterator[Finding]:
@@ -111,37 +142,41 @@ def _near_duplicates(games: Sequence[Clues]) -> Iterator[Finding]:
     for seen in games:
         for passage in seen.passages:
             alike[passage].append(seen.game)
-    if groups := sorted({" = ".join(labels(same)) for same in alike.values() if len(same) > 1}):
+    if groups := [same for same in alike.values() if len(same) > 1]:
+        listed = "; ".join(sorted({" = ".join(labels(same)) for same in groups}))
         yield Finding(
             "duplicates",
             _("Some games are near duplicates, which raters will recognise."),
-            _("Games with a long passage in common: %s.") % "; ".join(groups),
+            _("Games with a long passage in common: %s.") % listed,
             (Remedy.MATCH, Remedy.REPLACE),
+            _in_order(game for same in groups for game in same),
         )
 
 
 def _frequent_players(humans: Sequence[Game]) -> Iterator[Finding]:
     games_of = defaultdict(list)
     for game in humans:
-        for player in named_players(game.black_name, game.white_name):
+        # Where a side was picked out for judging, the other is no part of the sample.
+        names = [game.judged("name")] if game.own_side else [game.black_name, game.white_name]
+        for player in named_players(*names):
             games_of[player].append(game)
     most = max(1, ONE_PLAYERS_SHARE * len(humans))
     # By their games, not their names: this text may be stored with the study.
-    shared = sorted({", ".join(labels(games)) for games in games_of.values() if len(games) > most})
-    if shared:
+    if groups := [games for games in games_of.values() if len(games) > most]:
         yield Finding(
             "one_player",
             _("One player is in many of the human games, so “human” may mean that person's style."),
-            _("Games with a player in common: %s.") % "; ".join(shared),
+            _("Games with a player in common: %s.") % "; ".join(sorted(set(map(_listed, groups)))),
             (Remedy.REPLACE,),
+            _in_order(game for games in groups for game in games),
         )
 
 
 def _programs(humans: Sequence[Game]) -> Iterator[Finding]:
     warning = _("A program may be playing in the human games.")
-    if named := [game for game in humans if game.bot_suspected or game.generated]:
-        evidence = _("A name or a rating looks like a program's in %s.") % ", ".join(labels(named))
-        yield Finding("program", warning, evidence, (Remedy.REPLACE,))
+    if named := [game for game in humans if game.has_program]:
+        evidence = _("A name or a rating looks like a program's in %s.") % _listed(named)
+        yield Finding("program", warning, evidence, (Remedy.REPLACE,), named)
     sides = [
         (game, loss)
         for game in humans
@@ -151,16 +186,25 @@ def _programs(humans: Sequence[Game]) -> Iterator[Finding]:
     if len(sides) < FEWEST_SIDES_TO_COMPARE:
         return
     limit = PROGRAM_LOSS_RATIO * median(loss for _game, loss in sides)
-    if precise := sorted({game.label for game, loss in sides if loss < limit}):
+    if precise := _in_order(game for game, loss in sides if loss < limit):
         evidence = _("One side plays far more accurately than the other people in %s.")
-        yield Finding("accuracy", warning, evidence % ", ".join(precise), (Remedy.REPLACE,))
+        yield Finding("accuracy", warning, evidence % _listed(precise), (Remedy.REPLACE,), precise)
 
 
 def _unmeasured(games: Sequence[Clues]) -> Iterator[Finding]:
-    if missing := sum(seen.game.losses is None for seen in games):
+    if missing := [seen.game for seen in games if seen.game.losses is None]:
         yield Finding(
             "unmeasured",
             _("Strength has not been compared yet."),
-            _("Games still to be measured: %d.") % missing,
+            _("Games still to be measured: %d.") % len(missing),
             (Remedy.MEASURE,),
+            _in_order(missing),
         )
+
+
+def _in_order(games: Iterable[Game]) -> list[Game]:
+    return sorted(set(games), key=lambda game: game.number)
+
+
+def _listed(games: Sequence[Game]) -> str:
+    return ", ".join(labels(games))

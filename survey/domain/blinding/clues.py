@@ -1,8 +1,9 @@
 """What a participant could notice about a game without judging a single move."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
+from statistics import fmean, median, pstdev
 
 from engine.rules.record import START_SFEN
 from survey.domain.games.cutting import Cut
@@ -13,6 +14,7 @@ OPENING_MOVES = 12
 # So many moves in a row, beyond the reach of any book, make two games one to a rater.
 PASSAGE_MOVES = 20
 SHORT_GAME = 40
+QUICK_SECONDS = 2
 REGULAR_ENDINGS = ("resign", "mate", "")
 
 
@@ -21,6 +23,7 @@ class Clues:
     """A field is None where the record does not say, or a job has yet to measure it."""
 
     game: Game
+    side: str
     moves: list[str]
     mate: bool
     irregular_ending: bool
@@ -38,7 +41,47 @@ class Clues:
 
     @property
     def short(self) -> bool:
-        return self.game.length < SHORT_GAME
+        return self.length < SHORT_GAME
+
+    @property
+    def whole(self) -> bool:
+        return self.length == self.game.length
+
+    @property
+    def moves_second(self) -> bool:
+        return self.side == "w"
+
+    @property
+    def resigned(self) -> bool:
+        return self.game.ending == "resign" and not self.won
+
+    @property
+    def lost_on_time(self) -> bool:
+        return self.game.ending == "timeout" and not self.won
+
+    @cached_property
+    def seconds(self) -> list[float]:
+        """What the judged side spent on its moves, which only a live opponent sees."""
+        times = self.game.times[_first_move(self.game, self.side) :: 2]
+        return [seconds for seconds in times if seconds is not None]
+
+    @property
+    def usual_seconds(self) -> float | None:
+        return median(self.seconds) if self.seconds else None
+
+    @property
+    def first_seconds(self) -> float | None:
+        return self.seconds[0] if self.seconds else None
+
+    @property
+    def quick_percent(self) -> float | None:
+        return 100 * fmean(s < QUICK_SECONDS for s in self.seconds) if self.seconds else None
+
+    @property
+    def time_spread(self) -> float | None:
+        """The factor by which a move's time typically differs from the others'."""
+        logs = [math.log(max(seconds, 0.1)) for seconds in self.seconds]
+        return math.exp(pstdev(logs)) if len(logs) > 1 else None
 
     @cached_property
     def passages(self) -> frozenset[tuple[str, ...]]:
@@ -56,7 +99,9 @@ class Clues:
         return tuple(sorted(self.moves[:OPENING_MOVES]))
 
 
-def clues_of(game: Game, judged_side: str, cut: Cut | None) -> Clues:
+def clues_of(game: Game, cut: Cut | None, side: str | None = None) -> Clues:
+    """With a `side`, as they would be if that were judged."""
+    side = side or game.judged_side
     moves = game.moves[: cut.shown_of(game.length)] if cut else game.shown_moves
     whole = len(moves) == game.length
     # Taking the last moves off hides how a game ends, but hardly who is winning.
@@ -64,19 +109,23 @@ def clues_of(game: Game, judged_side: str, cut: Cut | None) -> Clues:
     result_known = bool(game.winner or game.ending)
     return Clues(
         game=game,
+        side=side,
         moves=moves,
         mate=whole and game.mate_on_board,
         irregular_ending=whole and game.ending not in REGULAR_ENDINGS,
         played_on=game.played_on if whole else None,
-        won=game.winner == judged_side if winner_shows and result_known else None,
+        won=game.winner == side if winner_shows and result_known else None,
         handicap=game.start_sfen != START_SFEN,
         entering_king=has_entering_king(game.start_sfen, moves),
-        loss=mean_loss(game, judged_side, len(moves)),
+        loss=mean_loss(game, side, len(moves)),
     )
 
 
 def mean_loss(game: Game, side: str, moves: int | None = None) -> float | None:
     """The mean loss of one side's moves, among the first so many of the game."""
-    first = 0 if game.start_sfen.split()[1] == side else 1
-    losses = (game.losses or [])[first:moves:2]
+    losses = (game.losses or [])[_first_move(game, side) : moves : 2]
     return fmean(losses) if losses else None
+
+
+def _first_move(game: Game, side: str) -> int:
+    return 0 if game.start_sfen.split()[1] == side else 1

@@ -4,14 +4,14 @@ These are rules of thumb about the games in hand, not tests of significance: fiv
 condition would pass any test, and raters see these games, not the population they came from.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import Enum
 from statistics import fmean
 
 from django.utils.translation import gettext as _
 
-from survey.domain.blinding.clues import SHORT_GAME, Clues
+from survey.domain.blinding.clues import QUICK_SECONDS, SHORT_GAME, Clues
 
 # A rater who knew only this figure would sort four pairs of games in five correctly.
 TELLING_SEPARATION = 0.8
@@ -24,6 +24,7 @@ class Remedy(Enum):
     CUT = "cut"
     REPLACE = "replace"
     MEASURE = "measure"
+    CALIBRATE = "calibrate"
 
 
 @dataclass(frozen=True)
@@ -32,115 +33,202 @@ class Measure:
     key: str
     label: str
     warning: str
-    differ: Callable[[Values, Values], bool]
     remedies: tuple[Remedy, ...]
-    is_share: bool = True
 
-    def values(self, games: Sequence[Clues]) -> Values:
+    def values(self, games: Sequence[Clues]) -> list[float]:
         return [value for game in games if (value := getattr(game, self.key)) is not None]
 
+
+@dataclass(frozen=True)
+class Share(Measure):
+    """Of the games that have some trait. Two differ if they are further apart than `by`."""
+
+    by: float = 1 / 3
+
+    def differ(self, first: Values, second: Values) -> bool:
+        # Rounded, so that a difference exactly at the limit is within it.
+        return round(abs(fmean(first) - fmean(second)) - self.by, 9) > 0
+
     def show(self, values: Values) -> str:
-        if not values:
-            return "–"
-        if self.is_share:
-            return _("%(part)d of %(whole)d") % {"part": sum(values), "whole": len(values)}
-        return f"{fmean(values):.0f}"
+        return _("%(part)d of %(whole)d") % {"part": sum(values), "whole": len(values)}
+
+    def culprits(self, first: Sequence[Clues], second: Sequence[Clues]) -> list[Clues]:
+        """The games with the trait, in the condition that has more of it."""
+        more = max(first, second, key=lambda games: fmean(self.values(games)))
+        return [game for game in more if getattr(game, self.key)]
 
 
-def measures() -> list[Measure]:
-    """In the active language."""
-    either = (Remedy.MATCH, Remedy.CUT)
+@dataclass(frozen=True)
+class Amount(Measure):
+    """Two differ if one mean is beyond `times` the other plus `by`, and the figure sorts games."""
+
+    by: float = 0
+    times: float = 1
+    decimals: int = 0
+
+    def differ(self, first: Values, second: Values) -> bool:
+        low, high = sorted((fmean(first), fmean(second)))
+        return high > low * self.times + self.by and separation(first, second) >= TELLING_SEPARATION
+
+    def show(self, values: Values) -> str:
+        return f"{fmean(values):.{self.decimals}f}"
+
+    def culprits(self, first: Sequence[Clues], second: Sequence[Clues]) -> list[Clues]:
+        """The second condition's games that lie beyond most of the first's."""
+        usual = self.values(first)
+        sign = 1 if fmean(self.values(second)) > fmean(usual) else -1
+        known = [game for game in second if getattr(game, self.key) is not None]
+        return [game for game in known if sign * standing(getattr(game, self.key), usual) > 0]
+
+
+def measures(live: bool = False) -> list[Share | Amount]:
+    """In the active language. Nothing can be chosen again in a live study."""
+    if live:
+        shared = [each for each in _of_records() if each.key not in ("whole", "repeated_opening")]
+        return [replace(each, remedies=()) for each in shared] + _of_live_play()
+    return _of_records()
+
+
+def _of_records() -> list[Share | Amount]:
+    match_or_cut = (Remedy.MATCH, Remedy.CUT)
+    match_or_replace = (Remedy.MATCH, Remedy.REPLACE)
     return [
-        Measure(
+        Amount(
             "length",
             _("Mean length, in moves"),
             _("The length of a game gives its condition away."),
-            _amounts_differ(by=15),
-            either,
-            is_share=False,
+            match_or_cut,
+            by=15,
         ),
-        Measure(
+        Share(
             "short",
             _("Over in fewer than %d moves") % SHORT_GAME,
             _("Very short games stand out, and one condition has more of them."),
-            _shares_differ(by=0.1),
-            (Remedy.MATCH, Remedy.REPLACE),
+            match_or_replace,
+            by=0.1,
         ),
-        Measure(
+        Share(
+            "whole",
+            _("Shown to the end"),
+            _("The cut leaves more games whole in one condition."),
+            match_or_cut,
+            by=0.1,
+        ),
+        Share(
             "mate",
             _("End with mate on the board"),
             _("Whether a game is played out to mate gives its condition away."),
-            _shares_differ(by=1 / 3),
-            either,
+            match_or_cut,
         ),
-        Measure(
+        Share(
             "irregular_ending",
             _("End on time, by a foul, or with no winner"),
             _("Some games stop without resignation or mate, more often in one condition."),
-            _shares_differ(by=0.1),
             (Remedy.REPLACE, Remedy.CUT),
+            by=0.1,
         ),
-        Measure(
+        Amount(
             "played_on",
             _("Moves played on in a lost position"),
             _("Lost games drag on for longer in one condition."),
-            _amounts_differ(by=10),
-            either,
-            is_share=False,
+            match_or_cut,
+            by=10,
         ),
-        Measure(
+        Share(
+            "moves_second",
+            _("The judged side moves second"),
+            _("Which side is judged gives the condition away."),
+            match_or_replace,
+        ),
+        Share(
             "won",
             _("Won by the judged side"),
             _("The judged side wins more often in one condition, and winners look stronger."),
-            _shares_differ(by=1 / 3),
-            either,
+            match_or_cut,
         ),
-        Measure(
+        Share(
             "repeated_opening",
             _("Share an opening with another"),
             _("Openings repeat more in one condition, so raters can tell which games go together."),
-            _shares_differ(by=1 / 3),
-            (Remedy.MATCH, Remedy.REPLACE),
+            match_or_replace,
         ),
-        Measure(
+        Share(
             "handicap",
             _("Handicap or set position"),
             _("The starting position gives the condition away."),
-            _shares_differ(by=0.1),
             (Remedy.REPLACE,),
+            by=0.1,
         ),
-        Measure(
+        Share(
             "entering_king",
             _("Entering king"),
             _("Kings enter the opponent's camp more often in one condition."),
-            _shares_differ(by=1 / 3),
-            either,
+            match_or_cut,
         ),
-        Measure(
+        Amount(
             "loss",
             _("Mean loss of a move (a pawn is about 100)"),
             _("The conditions differ in strength, so raters may judge strength instead of style."),
-            _amounts_differ(times=1.3),
-            (Remedy.MATCH, Remedy.REPLACE),
-            is_share=False,
+            (Remedy.MATCH, Remedy.CALIBRATE, Remedy.REPLACE),
+            times=1.3,
         ),
     ]
 
 
+def _of_live_play() -> list[Share | Amount]:
+    return [
+        Amount(
+            "usual_seconds",
+            _("Median seconds for a move"),
+            _("One kind of opponent moves faster than the other."),
+            (),
+            times=1.5,
+            decimals=1,
+        ),
+        Amount(
+            "first_seconds",
+            _("Seconds for the first move"),
+            _("The wait for the first move gives the opponent away."),
+            (),
+            times=1.5,
+            decimals=1,
+        ),
+        Amount(
+            "quick_percent",
+            _("Moves in under %d seconds, in percent") % QUICK_SECONDS,
+            _("One kind of opponent replies at once more often."),
+            (),
+            by=15,
+        ),
+        Amount(
+            "time_spread",
+            _("Factor by which the time for a move varies"),
+            _("One kind of opponent keeps a steadier pace."),
+            (),
+            times=1.2,
+            decimals=1,
+        ),
+        Share(
+            "resigned",
+            _("The judged side resigns"),
+            _("One kind of opponent resigns more often."),
+            (),
+        ),
+        Share(
+            "lost_on_time",
+            _("The judged side loses on time"),
+            _("One kind of opponent loses on time more often."),
+            (),
+            by=0.1,
+        ),
+    ]
+
+
+def standing(value: float, among: Values) -> float:
+    """From -0.5 below all of them to 0.5 above all. The mean over a condition is its AUC - 0.5."""
+    return fmean((value > other) + (value == other) / 2 for other in among) - 0.5
+
+
 def separation(first: Values, second: Values) -> float:
     """How well the value alone sorts a pair of games: 0.5 by chance, 1 without fail."""
-    higher = fmean((a > b) + (a == b) / 2 for a in first for b in second)
-    return max(higher, 1 - higher)
-
-
-def _shares_differ(by: float) -> Callable[[Values, Values], bool]:
-    # Rounded, so that a difference exactly at the limit is within it.
-    return lambda first, second: round(abs(fmean(first) - fmean(second)) - by, 9) > 0
-
-
-def _amounts_differ(by: float = 0, times: float = 1) -> Callable[[Values, Values], bool]:
-    def differ(first: Values, second: Values) -> bool:
-        low, high = sorted((fmean(first), fmean(second)))
-        return high > low * times + by and separation(first, second) >= TELLING_SEPARATION
-
-    return differ
+    return round(0.5 + abs(fmean(standing(value, first) for value in second)), 9)

@@ -1,22 +1,27 @@
 """The part of the blinding check that needs a search, and so a job."""
 
-from django.db.models import Q, QuerySet
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from typing import Any
+
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from engine.rules.record import Record
 from survey.domain import jobs
 from survey.domain.errors import ConflictError
+from survey.domain.games.selection import judged_games
 from survey.domain.games.storing import game_batches, to_record
 from survey.domain.jobs.running import open_threads
-from survey.models import HUMAN, Game, Job, Study
+from survey.models import Game, Job, Study
 
 
 def unmeasured_games(study: Study, spares: bool) -> QuerySet[Game]:
-    """The rated games, and with `spares` all those from which matched games could be drawn."""
-    wanted = Q(role=Game.Role.RATED)
+    """The judged games, and with `spares` all those from which matched games could be drawn."""
+    games = judged_games(study)
     if spares:
-        wanted |= Q(condition__isnull=False) & ~Q(condition__key=HUMAN)
-    return study.games.filter(wanted, losses__isnull=True)
+        games |= study.games.exclude(condition=None).exclude(player="")
+    return games.filter(losses__isnull=True)
 
 
 def measuring(study: Study) -> Job | None:
@@ -37,17 +42,33 @@ def measure(run: jobs.Run) -> None:
     waiting = unmeasured_games(job.study, job.parameters["spares"])
     job.total = job.done + waiting.count()
     with open_threads() as threads:
-        for games in game_batches(waiting):
-            searched = threads.map(_search, map(to_record, games))
-            for game, (losses, played_on) in zip(games, searched, strict=True):
-                with run.checkpoint():
-                    Game.objects.filter(pk=game.pk).update(losses=losses, played_on=played_on)
-                    job.done += 1
+        for game, figures in _measured(waiting, threads):
+            with run.checkpoint():
+                game.update(**figures)
+                job.done += 1
 
 
-def _search(record: Record) -> tuple[list[int], int | None]:
+def measure_games(
+    games: QuerySet[Game], threads: Executor, on_game: Callable[[], None] = lambda: None
+) -> None:
+    """Measure those that have not been, as a step of another job."""
+    for game, figures in _measured(games.filter(losses__isnull=True), threads):
+        game.update(**figures)
+        on_game()
+
+
+def _measured(
+    games: QuerySet[Game], threads: Executor
+) -> Iterator[tuple[QuerySet[Game], dict[str, Any]]]:
+    """As a query, which writes nothing if the game has been deleted meanwhile."""
+    for batch in game_batches(games):
+        for game, figures in zip(batch, threads.map(_search, map(to_record, batch)), strict=True):
+            yield Game.objects.filter(pk=game.pk), figures
+
+
+def _search(record: Record) -> dict[str, Any]:
     from engine.arena.loss import move_losses
     from engine.players.resignation import ending_of
 
     lost = ending_of(record)
-    return move_losses(record), lost.played_on if lost else None
+    return {"losses": move_losses(record), "played_on": lost.played_on if lost else None}

@@ -1,95 +1,165 @@
-"""Self-play games for a condition."""
+"""A player's games for a condition: against itself, or against one opponent."""
 
 import os
-from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from engine.players.spec import parse_player
-from engine.rules.record import Contestant, Record
+from engine.rules.record import Contestant, Record, Side
 from survey.domain import jobs
 from survey.domain.errors import DomainError
-from survey.domain.games import selection, storing
+from survey.domain.games import selection, sides, storing
 from survey.domain.games.players import Offer
 from survey.domain.games.training import weights_folder
 from survey.domain.jobs.running import open_threads
-from survey.domain.study.lock import check_draft, lock_draft
-from survey.models import HUMAN, Condition, Job, Study
-
-if TYPE_CHECKING:
-    from engine.players.conventions import Conventions
+from survey.domain.study.lock import check_draft
+from survey.domain.study.sources import Source, condition_for
+from survey.models import Condition, Game, Job, Study
 
 MOST_GAMES = 1000
 # More would slow the fit down without changing it.
 MOST_GAMES_TO_FIT = 200
 
 
+@dataclass(frozen=True)
+class Series:
+    """All that decides a run of games, so that game N of it is always the same game."""
+
+    # A PLAYER, and the researcher's name for it.
+    player: str
+    name: str
+    seed: int
+    opponent: str = ""
+    opponent_name: str = ""
+    # The sides that the player takes against the opponent, in turn.
+    sides: Sequence[Side] = field(default=("b",))
+    # From `fitted_resignation`; empty for the shipped rule.
+    resignation: str = ""
+
+    @classmethod
+    def of(cls, study: Study, player: Offer, seed: int, opponent: Offer | None = None) -> "Series":
+        """Against an opponent, the player takes the sides that are judged in the human games."""
+        if opponent is None or parse_player(opponent.text) == parse_player(player.text):
+            return cls(player.text, player.name, seed)
+        return cls(
+            player.text, player.name, seed, opponent.text, opponent.name, sides.human_mix(study)
+        )
+
+    @property
+    def source(self) -> Source:
+        return Source(Condition.Source.PLAYER, _without_folders(str(parse_player(self.player))))
+
+    def play(self, number: int) -> Record:
+        """Game `number`, from 1, under the researcher's names and without the server's folders."""
+        from engine.arena.selfplay import selfplay_game
+        from engine.players.conventions import Conventions
+        from engine.players.resignation import ResignationRule
+
+        conventions = Conventions()
+        if self.resignation:
+            conventions = Conventions(resignation=ResignationRule.from_json(self.resignation))
+        # Two games at a time, so that each side gets both the short book and the long one.
+        side = self.sides[(number - 1) // 2 % len(self.sides)]
+        opponent = parse_player(self.opponent) if self.opponent else None
+        spec = parse_player(self.player)
+        against = {"opponent": opponent, "side": side} if opponent else {}
+        record = selfplay_game(spec, self.seed, number, conventions, **against)
+        names = [self.name, self.opponent_name or self.name]
+        black, white = (
+            Contestant(name, program=True) for name in names[:: 1 if side == "b" else -1]
+        )
+        headers = {key: _without_folders(text) for key, text in record.headers.items()}
+        return replace(record, black=black, white=white, headers=headers)
+
+
 @transaction.atomic
 def start_generating(
-    study: Study, player: Offer, key: str, count: int, seed: int, fit_resignation: bool = False
+    study: Study,
+    player: Offer,
+    key: str,
+    count: int,
+    seed: int,
+    fit_resignation: bool = False,
+    opponent: Offer | None = None,
 ) -> Job:
     """Queue games for the condition `key`, which is added to the design if it is new."""
-    locked = lock_draft(study)
-    if key.lower() == HUMAN:
-        raise DomainError(_("A generated game cannot be a human game."))
+    series = Series.of(study, player, seed, opponent)
+    condition = condition_for(study, key, series.source)
     if fit_resignation and not selection.human_games(study).exists():
         raise DomainError(_("The study has no human games yet. Add some first."))
-    conditions = list(locked.conditions.all())
-    if all(condition.key != key for condition in conditions):
-        like = conditions[-1] if conditions else Condition()
-        locked.conditions.create(key=key, order=like.order + 1, planned_games=like.planned_games)
     return jobs.submit(
         study,
         Job.Kind.GENERATE,
-        f"{player.name} → {key}",
+        f"{player.name} → {condition.key}",
         total=count,
-        player=player.text,
-        name=player.name,
-        condition=key,
-        seed=seed,
+        condition=condition.key,
+        condition_id=condition.pk,
         fit_resignation=fit_resignation,
+        **asdict(series),
     )
 
 
 def generate(run: jobs.Run) -> None:
-    """Game N of a seed is always the same game, so a second attempt goes on from the next."""
-    from engine.arena.selfplay import selfplay_game
-
+    """A second attempt goes on from the next game."""
     job = run.job
     check_draft(job.study)
-    condition = storing.condition_of(job.study, job.parameters["condition"])
-    spec = parse_player(job.parameters["player"])
-    play = partial(selfplay_game, spec, job.parameters["seed"], conventions=_conventions(run))
+    condition = storing.condition_of(job)
+    # Kept, so that every game of the job has one rule even if the human games change meanwhile.
+    if job.parameters["fit_resignation"] and "resignation" not in job.result:
+        rule = fitted_resignation(job.study)
+        with run.checkpoint():
+            job.result["resignation"] = rule
+    series = _series_in(job.parameters | job.result)
     with open_threads() as threads:
-        for record in threads.map(play, range(job.done + 1, (job.total or 0) + 1)):
-            game = storing.build_game(_renamed(record, job.parameters["name"]), condition)
+        numbers = range(job.done + 1, (job.total or 0) + 1)
+        for game in _games(condition, series, numbers, threads):
             with run.checkpoint():
                 storing.count_stored(job.result, storing.insert_games(job.study, [game]))
                 job.done += 1
     selection.fill_plan(condition, selection.added_by(job))
 
 
-def _renamed(record: Record, name: str) -> Record:
-    """Under the researcher's name for the player, and without the server's folders."""
-    player = record.headers["PLAYER"].removeprefix(f"{weights_folder().absolute()}{os.sep}")
-    headers = record.headers | {"PLAYER": player}
-    return replace(record, black=Contestant(name), white=Contestant(name), headers=headers)
+def generate_up_to(
+    condition: Condition,
+    series: Series,
+    count: int,
+    threads: Executor,
+    on_game: Callable[[], None] = lambda: None,
+) -> None:
+    """Put games 1 to `count` of the series in the condition's pool, playing those it lacks."""
+    headers = condition.games.values_list("provenance", flat=True)
+    stored = {each.get("GAME") for each in headers if each.get("SEED") == str(series.seed)}
+    numbers = [number for number in range(1, count + 1) if str(number) not in stored]
+    for game in _games(condition, series, numbers, threads):
+        storing.insert_games(condition.study, [game])
+        on_game()
 
 
-def _conventions(run: jobs.Run) -> "Conventions | None":
-    from engine.players.conventions import Conventions
-    from engine.players.resignation import ResignationRule, fit_resignation
+def fitted_resignation(study: Study) -> str:
+    """A rule by which players resign as the people in the study's human games do."""
+    from engine.players.resignation import fit_resignation
 
-    job = run.job
-    if not job.parameters["fit_resignation"]:
-        return None
-    # Kept, so that every game of the job has one rule even if the human games change meanwhile.
-    if "resignation" not in job.result:
-        humans = selection.human_games(job.study).order_by("fingerprint")[:MOST_GAMES_TO_FIT]
-        rule = fit_resignation([storing.to_record(game) for game in humans])
-        with run.checkpoint():
-            job.result["resignation"] = rule.to_json()
-    return Conventions(resignation=ResignationRule.from_json(job.result["resignation"]))
+    humans = selection.human_games(study).order_by("fingerprint")[:MOST_GAMES_TO_FIT]
+    return fit_resignation([storing.to_record(game) for game in humans]).to_json()
+
+
+def _games(
+    condition: Condition, series: Series, numbers: Sequence[int], threads: Executor
+) -> Iterator[Game]:
+    for record in threads.map(series.play, numbers):
+        yield storing.build_game(record, condition)
+
+
+def _series_in(values: dict[str, Any]) -> Series:
+    return Series(
+        **{each.name: values[each.name] for each in fields(Series) if each.name in values}
+    )
+
+
+def _without_folders(player: str) -> str:
+    return player.replace(f"{weights_folder().absolute()}{os.sep}", "")

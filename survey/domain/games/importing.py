@@ -3,6 +3,7 @@
 import secrets
 import shutil
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
@@ -13,10 +14,12 @@ from engine.errors import EngineError
 from engine.records import read_bytes
 from engine.rules.record import Record
 from survey.domain import jobs
-from survey.domain.errors import DomainError
+from survey.domain.errors import ConflictError, DomainError
 from survey.domain.games import selection, storing
 from survey.domain.jobs.running import inputs_folder
+from survey.domain.study import sources
 from survey.domain.study.lock import check_draft
+from survey.domain.study.sources import Source
 from survey.models import Condition, Game, Job, Study
 
 MOST_MEGABYTES = 200
@@ -24,8 +27,12 @@ MOST_MEGABYTES = 200
 MOST_LISTED = 200
 
 
-def start_import(study: Study, files: Sequence[File], condition: Condition | None) -> Job:
+def start_import(
+    study: Study, files: Sequence[File], condition: Condition | None, source: Source | None = None
+) -> Job:
+    """The games are of the `source`, or else of the condition's. Our engine's say so themselves."""
     check_draft(study)
+    _check_players(condition, source)
     if sum(file.size for file in files) > MOST_MEGABYTES * 2**20:
         raise DomainError(_("Upload at most %d MB at a time. A zip is smaller.") % MOST_MEGABYTES)
     names = [storing.storable(file.name or "") for file in files]
@@ -36,19 +43,45 @@ def start_import(study: Study, files: Sequence[File], condition: Condition | Non
         with (inputs_folder(inputs) / str(number)).open("wb") as saved:
             shutil.copyfileobj(file, saved)
     subject = names[0] if len(names) == 1 else f"{names[0]} (+{len(names) - 1})"
-    key = condition.key if condition else None
-    return jobs.submit(study, Job.Kind.IMPORT, subject, inputs=inputs, names=names, condition=key)
+    return jobs.submit(
+        study,
+        Job.Kind.IMPORT,
+        subject,
+        inputs=inputs,
+        names=names,
+        condition=condition and condition.key,
+        condition_id=condition and condition.pk,
+        source=source and asdict(source),
+    )
+
+
+def _check_players(condition: Condition | None, source: Source | None) -> None:
+    """What can be refused before the files are read."""
+    held = sources.source_of(condition) if condition else sources.UNDECIDED
+    if source is None and held == sources.UNDECIDED:
+        raise DomainError(_("Say who played these games: people, or a program."))
+    if condition is None or source is None:
+        return
+    if held == sources.UNDECIDED:
+        sources.check_key(condition.key, source)
+    elif held.kind != Condition.Source.PLAYER or source == sources.PEOPLE:
+        sources.check_source(condition, source)
 
 
 def read_uploads(run: jobs.Run) -> None:
     """Store the games in batches. After an interruption, pass over those already dealt with."""
     job = run.job
-    key = job.parameters["condition"]
-    condition = storing.condition_of(job.study, key) if key else None
-    empty = {"added": 0, "duplicates": 0, "skipped": 0, "repeats": [], "faults": []}
-    job.result = empty | job.result
+    condition = storing.condition_of(job) if job.parameters["condition"] else None
+    source = Source(**stated) if (stated := job.parameters.get("source")) else None
+    job.result = {
+        "added": 0,
+        "duplicates": 0,
+        "skipped": 0,
+        "repeats": [],
+        "faults": [],
+    } | job.result
     for batch in storing.batches(islice(_entries(job), job.done, None)):
-        games = [game for entry in batch if (game := _build(entry, condition, job.result))]
+        games = [game for entry in batch if (game := _build(entry, condition, source, job.result))]
         with run.checkpoint():
             _tally(job.result, storing.insert_games(job.study, games))
             job.done += len(batch)
@@ -76,15 +109,23 @@ def _entries(job: Job) -> Iterator[Record | EngineError]:
 
 
 def _build(
-    entry: Record | EngineError, condition: Condition | None, result: dict[str, Any]
+    entry: Record | EngineError,
+    condition: Condition | None,
+    source: Source | None,
+    result: dict[str, Any],
 ) -> Game | None:
     if isinstance(entry, EngineError):
         fault = str(entry)
     elif not entry.moves:
         fault = f"{entry.source}: {_('The record has no moves.')}"
     else:
+        game = storing.build_game(entry, condition, source=source)
         try:
-            return storing.build_game(entry, condition)
+            if condition and sources.source_of(condition) != sources.source_of(game):
+                sources.admit(condition, [sources.source_of(game)])
+            return game
+        except ConflictError:
+            raise
         except DomainError as error:
             fault = f"{entry.source}: {error}"
     result["skipped"] += 1

@@ -1,14 +1,18 @@
 """The account of how a study's games were selected, which is frozen with its design."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from survey.domain.games.filters import GameFilter
 from survey.models import Study
 
 Step = dict[str, Any]
+
+CHOOSING = ("sample", "fill", "choose", "match")
 
 
 def note(locked: Study, step: str, **details: Any) -> None:
@@ -16,6 +20,10 @@ def note(locked: Study, step: str, **details: Any) -> None:
     at = timezone.now().isoformat(timespec="seconds")
     locked.provenance = [*locked.provenance, {"step": step, "at": at, **details}]
     locked.save(update_fields=["provenance"])
+
+
+def has_noted(study: Study, step: str, **details: Any) -> bool:
+    return any(each == {"step": step, "at": each.get("at"), **details} for each in study.provenance)
 
 
 def describe(step: Step) -> str:
@@ -28,6 +36,22 @@ def describe(step: Step) -> str:
     if sentence is None:
         return "; ".join(f"{key}: {value}" for key, value in step.items() if key != "at")
     return sentence % facts
+
+
+def how_chosen(study: Study, games: Sequence[str]) -> str:
+    """The steps that last chose these games, without naming them; empty if none is recorded."""
+    choosing = [step for step in study.provenance if step.get("step") in CHOOSING]
+    last = {label: place for place, step in enumerate(choosing) for label in step["games"]}
+    steps = (choosing[place] for place in sorted({last[game] for game in games if game in last}))
+    sentences = (
+        describe(step | {"games": [_counted(len(set(games) & set(step["games"])))]})
+        for step in steps
+    )
+    return " ".join(sentences)
+
+
+def _counted(games: int) -> str:
+    return ngettext("%d game", "%d games", games) % games
 
 
 def _sentence(step: Step) -> str | None:
@@ -50,6 +74,10 @@ def _sentence(step: Step) -> str | None:
             return _("Made %(games)s the practice game.")
         case {"step": "drop"}:
             return _("Took %(games)s out of the selection by hand.")
+        case {"step": "side", "side": "b"}:
+            return _("Chose to judge the first player in %(games)s.")
+        case {"step": "side", "side": "w"}:
+            return _("Chose to judge the second player in %(games)s.")
         case {"step": "match"}:
             return _(
                 "Drew %(games)s for “%(condition)s” from %(candidates)d games, "

@@ -10,17 +10,19 @@ from itertools import islice
 from typing import Any, TypeVar, cast
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from engine.players.book import shipped_book
 from engine.records import japanese_notation, western_notation
-from engine.rules.programs import is_generated
+from engine.records.facts import site
 from engine.rules.record import Contestant, Ending, Record, Side
 from survey.domain.errors import DomainError
 from survey.domain.games import traits
 from survey.domain.study.lock import lock_draft
-from survey.models import HUMAN, Condition, Game, Study
+from survey.domain.study.numbering import take_game_numbers
+from survey.domain.study.sources import Source, admit, source_of
+from survey.models import Condition, Game, Job, Study
 
 BATCH_SIZE = 100
 
@@ -39,18 +41,40 @@ def store_games(
     records: Iterable[Record],
     condition: Condition | None = None,
     role: str = Game.Role.POOL,
+    source: Source | None = None,
 ) -> Stored:
     """Add the records that the study does not have yet. Too slow for a web request."""
     stored = Stored()
     for batch in batches(records):
-        added = insert_games(study, [build_game(record, condition, role) for record in batch])
+        games = [build_game(record, condition, role, source) for record in batch]
+        added = insert_games(study, games)
         stored.games += added.games
         stored.duplicates += added.duplicates
     return stored
 
 
-def build_game(record: Record, condition: Condition | None, role: str = Game.Role.POOL) -> Game:
-    """An unsaved row, with all that pages will ask about the game worked out."""
+def store_played(study: Study, record: Record, condition: Condition, judged_side: Side) -> Game:
+    """A game that a participant has played in an open study, against the condition's player."""
+    game = build_game(record, condition, Game.Role.LIVE)
+    game.player, game.generated = condition.player, not condition.is_people
+    game.judged_side, game.own_side = judged_side, True
+    game.study, (game.number,) = study, take_game_numbers(study, 1)
+    game.save()
+    return game
+
+
+def build_game(
+    record: Record,
+    condition: Condition | None,
+    role: str = Game.Role.POOL,
+    source: Source | None = None,
+) -> Game:
+    """An unsaved row, with all that pages will ask about the game worked out.
+
+    Our own engine's games say who played them. Any other is of the `source`, which by default is
+    the program that the condition describes, or else people.
+    """
+    headers = {storable(key): storable(text) for key, text in record.headers.items()}
     game = Game(
         condition=condition,
         role=role,
@@ -70,39 +94,52 @@ def build_game(record: Record, condition: Condition | None, role: str = Game.Rol
         white_rating=record.white.rating,
         black_rank=storable(record.black.rank or ""),
         white_rank=storable(record.white.rank or ""),
+        black_program=record.black.program,
+        white_program=record.white.program,
         winner=record.winner or "",
         ending=record.ending or "",
         source=storable(record.source),
-        provenance={storable(key): storable(text) for key, text in record.headers.items()},
+        provenance=headers,
+        site=site(headers),
+        clock=traits.clock_of(headers),
         book_moves=shipped_book().plies_followed(record),
-        generated=is_generated(record.headers),
         mate_on_board=traits.ends_in_mate(record),
-        bot_suspected=record.black.program or record.white.program,
         entering_king=traits.has_entering_king(record.start_sfen, record.moves),
     )
-    if game.generated and condition and condition.key == HUMAN:
-        raise DomainError(_("A generated game cannot be a human game."))
+    if players := traits.players_of(headers):
+        _credit_player(game, players, condition.player if condition else "")
+    elif source:
+        game.player = source.player
+    elif condition and condition.source == Condition.Source.DESCRIBED:
+        game.player = condition.player
     return game
+
+
+def _credit_player(game: Game, players: dict[Side, str], wanted: str) -> None:
+    """Where two players met, the side of the one that is wanted is judged."""
+    side = next((side for side in players if players[side] == wanted), min(players))
+    game.player, game.generated = players[side], True
+    if players.get("b") != players.get("w"):
+        game.judged_side, game.own_side = side, True
 
 
 @transaction.atomic
 def insert_games(study: Study, games: list[Game]) -> Stored:
     """Number and write one batch of rows from `build_game`."""
-    lock_draft(study)
+    locked = lock_draft(study)
     same = study.games.filter(fingerprint__in=[game.fingerprint for game in games])
-    numbers = dict(same.order_by().values_list("fingerprint", "number"))
-    last = study.games.aggregate(last=Max("number"))["last"] or 0
-    stored = Stored()
-    for game in games:
-        if game.fingerprint in numbers:
-            stored.duplicates.append((game, numbers[game.fingerprint]))
-            continue
-        last += 1
-        game.study, game.number = study, last
-        numbers[game.fingerprint] = last
-        stored.games.append(game)
-    Game.objects.bulk_create(stored.games)
-    return stored
+    known = {game.fingerprint: game for game in same.only("study", "fingerprint", "number")}
+    new = [game for game in games if known.setdefault(game.fingerprint, game) is game]
+    for condition, source in dict.fromkeys((game.condition, source_of(game)) for game in new):
+        if condition:
+            admit(condition, [source])
+    for game, number in zip(new, take_game_numbers(study, len(new)), strict=True):
+        game.study, game.number = study, number
+        if not game.own_side:
+            game.judged_side = locked.judged_side
+    Game.objects.bulk_create(new)
+    firsts = ((game, known[game.fingerprint]) for game in games)
+    return Stored(new, [(game, first.number) for game, first in firsts if first is not game])
 
 
 def count_stored(result: dict[str, Any], stored: Stored) -> None:
@@ -132,8 +169,12 @@ def to_record(game: Game) -> Record:
     return Record(
         moves=tuple(game.moves),
         start_sfen=game.start_sfen,
-        black=Contestant(game.black_name, game.black_rating, game.black_rank or None),
-        white=Contestant(game.white_name, game.white_rating, game.white_rank or None),
+        black=Contestant(
+            game.black_name, game.black_rating, game.black_rank or None, game.black_program
+        ),
+        white=Contestant(
+            game.white_name, game.white_rating, game.white_rank or None, game.white_program
+        ),
         winner=cast(Side | None, game.winner or None),
         ending=cast(Ending | None, game.ending or None),
         foul_move=game.foul_move or None,
@@ -143,10 +184,11 @@ def to_record(game: Game) -> Record:
     )
 
 
-def condition_of(study: Study, key: str) -> Condition:
-    """For a job, which may find that the design has changed since it was asked for."""
-    condition = study.conditions.filter(key=key).first()
+def condition_of(job: Job) -> Condition:
+    """The condition that a job fills. It may have been renamed or removed since."""
+    condition = job.study.conditions.filter(pk=job.parameters["condition_id"]).first()
     if condition is None:
+        key = job.parameters["condition"]
         raise DomainError(_("The study no longer has the condition “%s”.") % key)
     return condition
 

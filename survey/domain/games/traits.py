@@ -1,12 +1,13 @@
-"""What can be told about a game from its moves and names alone."""
+"""What can be told about a game from its record alone."""
 
 import hashlib
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from engine.records.facts import time_control
 from engine.rules import programs
 from engine.rules.position import Position
-from engine.rules.record import Record
+from engine.rules.record import Record, Side
 
 # What sites and programs write when they do not know who played.
 _NO_NAME = frozenset(
@@ -33,12 +34,29 @@ def is_generated(record: Record) -> bool:
     return programs.is_generated(record.headers)
 
 
+def players_of(headers: Mapping[str, str]) -> dict[Side, str]:
+    """The PLAYER of each side that may be judged; empty unless our own engine made the game."""
+    if not programs.is_generated(headers):
+        return {}
+    sides: dict[Side, str] = {"b": "BLACK_PLAYER", "w": "WHITE_PLAYER"}
+    players = {side: headers.get("PLAYER") or headers.get(name) for side, name in sides.items()}
+    return {
+        side: player
+        for side, player in players.items()
+        if player and headers.get("SIDE", side) == side
+    }
+
+
+def clock_of(headers: Mapping[str, str]) -> str:
+    return "+".join(map(str, time_control(headers) or ()))
+
+
 def ends_in_mate(record: Record) -> bool:
     """Whether mate is on the board, whatever the record calls its ending."""
     position = Position.from_sfen(record.start_sfen)
     for move in record.moves:
         position.play(move)
-    return position.in_check(position.turn) and not any(position.legal_moves())
+    return position.in_check(position.turn) and not position.has_legal_move()
 
 
 def has_entering_king(start_sfen: str, moves: Sequence[str]) -> bool:

@@ -10,10 +10,15 @@ from engine.rules.record import START_SFEN
 from survey.domain.games.importing import start_import
 from survey.domain.games.storing import insert_games
 from survey.domain.jobs.running import run_job
+from survey.domain.study.sources import Source
 from survey.models import Game
 from tests.factories import random_records
 
 _serial = count()
+
+
+def program_of(condition):
+    return f"the {condition.key} program" if condition and not condition.is_people else ""
 
 
 def row(condition=None, role="pool", length=100, **fields):
@@ -28,6 +33,7 @@ def row(condition=None, role="pool", length=100, **fields):
         "white_name": f"white-{serial}",
         "winner": "b",
         "ending": "resign",
+        "player": program_of(condition),
     }
     values |= fields
     return Game(condition=condition, role=role, length=len(values["moves"]), **values)
@@ -36,6 +42,10 @@ def row(condition=None, role="pool", length=100, **fields):
 def add(study, key=None, role="pool", **fields):
     condition = study.conditions.get(key=key) if key else None
     return insert_games(study, [row(condition, role, **fields)]).games[0]
+
+
+def selfplay(study, key, role="pool", player="standard:depth=1"):
+    return add(study, key, role, generated=True, player=player, black_name="it", white_name="it")
 
 
 def short_records(how_many):
@@ -52,7 +62,9 @@ def csa(records):
 
 
 def upload(study, data, name="games.csa", key="human"):
-    return start_import(study, [ContentFile(data, name)], study.conditions.filter(key=key).first())
+    condition = study.conditions.filter(key=key).first()
+    source = Source.of_games(program_of(condition), generated=False)
+    return start_import(study, [ContentFile(data, name)], condition, source)
 
 
 def finish(job):

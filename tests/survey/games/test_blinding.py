@@ -1,11 +1,13 @@
 import pytest
 
-from survey.domain.blinding import blinding_warnings, check_blinding
+from survey.domain.blinding import blinding_record, blinding_warnings, check_blinding
 from survey.domain.blinding.matching import match_to_humans
 from survey.domain.errors import DomainError
 from survey.domain.games import provenance
 from survey.domain.games.cutting import Cut, cut_games
-from tests.survey.games.making import add, rated
+from survey.domain.games.storing import insert_games
+from survey.models import Game
+from tests.survey.games.making import add, rated, row
 
 LENGTHS = (80, 90, 100, 110, 120)
 HANDICAP = "lnsgkgsnl/9/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1"
@@ -42,6 +44,11 @@ def test_conditions_that_are_alike_raise_no_warning(draft):
         ("noise", lambda n: {"length": 60 + n}, ["length"]),
         ("noise", lambda n: {"mate_on_board": n < 2}, ["mate"]),
         ("human", lambda n: {"ending": "timeout"} if n == 0 else {}, ["irregular_ending"]),
+        (
+            "human",
+            lambda n: {"judged_side": "w", "own_side": True} if n < 2 else {},
+            ["moves_second"],
+        ),
         ("noise", lambda n: {"played_on": 40}, ["played_on"]),
         ("noise", lambda n: {"winner": "b"}, ["won"]),
         ("human", lambda n: {"start_sfen": HANDICAP} if n == 0 else {}, ["handicap"]),
@@ -58,8 +65,8 @@ def test_conditions_that_are_alike_raise_no_warning(draft):
         ("noise", lambda n: {"losses": [120, 200] * 100}, []),
         ("noise", lambda n: {"losses": None}, ["unmeasured"]),
         ("human", lambda n: {"black_name": "me"} if n < 2 else {}, ["one_player"]),
-        ("noise", lambda n: {"black_name": "my engine", "bot_suspected": True}, []),
-        ("human", lambda n: {"bot_suspected": n == 3}, ["program"]),
+        ("noise", lambda n: {"black_name": "my engine", "black_program": True}, []),
+        ("human", lambda n: {"black_program": n == 3}, ["program"]),
         ("human", lambda n: {"losses": [120, 10] * 100} if n == 2 else {}, ["accuracy"]),
     ],
 )
@@ -75,7 +82,8 @@ def test_a_warning_names_the_condition_and_the_figures(draft):
     fill(draft, "human")
     assert blinding_warnings(draft) == [
         "The length of a game gives its condition away. "
-        "Mean length, in moves: noise 160, against human 100."
+        "Mean length, in moves: noise 160, against human 100. "
+        "See g06, g07, g08, g09, g10."
     ]
 
 
@@ -144,3 +152,119 @@ def test_matching_says_what_it_lacks(draft):
     fill(draft, "human")
     with pytest.raises(DomainError, match="No condition has spare games"):
         match_to_humans(draft)
+
+
+def test_a_short_game_is_one_that_is_shown_short_and_the_warning_names_it(draft):
+    fill(draft, "human")
+    fill(draft, "noise", planted=lambda n: {"length": 45} if n == 0 else {})
+    assert findings(draft) == []
+    cut_games(draft, Cut("last", 10))
+    assert findings(draft) == ["short"]
+    assert blinding_warnings(draft)[0].endswith("See g06.")
+
+
+def test_a_loss_of_nothing_is_far_from_the_peoples(draft):
+    fill(draft, "human")
+    fill(draft, "noise", planted=lambda n: {"losses": [0] * 200})
+    fill(draft, "noise", "pool", lambda n: {"losses": [110] * 200, "length": LENGTHS[n] + 1})
+    match_to_humans(draft)
+    assert [game.losses[0] for game in rated(draft, "noise")] == [110] * 5
+
+
+def test_a_game_that_the_cut_leaves_whole_is_found_and_replaced(draft):
+    fill(draft, "human")
+    fill(draft, "noise", planted=lambda n: {"length": 70} if n == 0 else {})
+    add(draft, "noise", losses=[130] * 200)
+    cut_games(draft, Cut("first", 70))
+    assert findings(draft) == ["whole"]
+    match_to_humans(draft)
+    assert all(game.is_cut for game in rated(draft, "noise"))
+
+
+def test_any_spare_is_better_than_an_opening_of_another_condition(draft):
+    def first_opens_alike(key):
+        return lambda n: {} if n else {"moves": ONE_OPENING + [key] * 68}
+
+    fill(draft, "human")
+    fill(draft, "noise", planted=first_opens_alike("noise"))
+    fill(draft, "depth-only", planted=first_opens_alike("depth-only"))
+    spare = add(draft, "noise", length=150, mate_on_board=True, winner="w")
+    match_to_humans(draft)
+    assert spare in rated(draft, "noise")
+
+
+def test_games_that_are_each_a_little_longer_do_not_make_a_set(draft):
+    for length in range(100, 105):
+        add(draft, "human", "rated", length=length)
+    for length in (*range(105, 110), 80, 81, 82):
+        add(draft, "noise", length=length)
+    match_to_humans(draft)
+    assert sum(game.length < 100 for game in rated(draft, "noise")) in (2, 3)
+
+
+def selfplay(place):
+    return {"black_name": "engine", "white_name": "engine", "length": LENGTHS[place]}
+
+
+def test_matching_judges_the_same_sides_with_the_same_wins_and_can_be_repeated(draft):
+    fill(draft, "human", planted=lambda n: {"judged_side": "wwwbb"[n], "own_side": True})
+    fill(draft, "noise", "pool", selfplay)
+    fill(draft, "noise", "pool", lambda n: selfplay(n) | {"winner": "wb"[n % 2]})
+
+    def outcomes(key):
+        return sorted((game.length, game.judged_side, game.winner) for game in rated(draft, key))
+
+    for _time in range(2):
+        match_to_humans(draft)
+        assert outcomes("noise") == outcomes("human")
+    draft.refresh_from_db()
+    assert [step["step"] for step in draft.provenance] == ["match"]
+
+
+def test_a_mixed_condition_says_so(draft):
+    fill(draft, "human")
+    fill(draft, "noise")
+    draft.games.filter(number=10).update(player="another")
+    assert blinding_warnings(draft) == [
+        "“noise” mixes sources, so its verdict is not about one player. "
+        "the noise program: g06, g07, g08, g09; another: g10"
+    ]
+
+
+def test_the_record_says_in_both_languages_whose_verdict_a_warning_weakens(draft):
+    fill(draft, "human", planted=lambda n: {"black_program": n == 0})
+    fill(draft, "proposed")
+    fill(draft, "noise", planted=lambda n: {"length": 160})
+    record = blinding_record(draft)
+    assert record["conditions"] == ["human", "proposed", "noise"]
+    assert record["rows"][0]["cells"][2] == {"text": {"en": "160", "ja": "160"}, "flagged": True}
+    length, program = record["findings"]
+    assert (length["conditions"], program["conditions"]) == (["noise"], ["proposed", "noise"])
+    assert (length["games"][0], program["games"]) == ("g11", ["g01"])
+    assert length["warning"]["en"].startswith("The length")
+    assert not length["warning"]["ja"].isascii()
+
+
+@pytest.mark.parametrize(
+    ("planted", "expected"),
+    [
+        ({}, []),
+        (
+            {"times": [3, 0, 9, 0, 18, 0, 27, 0]},
+            ["usual_seconds", "first_seconds", "quick_percent"],
+        ),
+        ({"times": [4, 0, 3, 0, 6, 0, 1, 0]}, ["first_seconds"]),
+        ({"times": [1.4, 0, 4, 0, 4, 0, 4, 0]}, ["time_spread"]),
+        ({"times": [1, 50, 3, 50, 6, 50, 9, 50]}, []),
+        ({"ending": "mate"}, ["resigned"]),
+        ({"ending": "timeout"}, ["irregular_ending", "resigned", "lost_on_time"]),
+    ],
+)
+def test_live_opponents_are_compared_on_their_own_times_and_endings(draft, planted, expected):
+    draft.kind = "live"
+    draft.save()
+    usual = {"times": [1, 0, 3, 0, 6, 0, 9, 0], "winner": "w", "losses": [100]}
+    for key, fields in (("human", usual), ("noise", usual | planted)):
+        condition = draft.conditions.get(key=key)
+        insert_games(draft, [row(condition, Game.Role.LIVE, **fields) for _game in range(3)])
+    assert findings(draft) == expected

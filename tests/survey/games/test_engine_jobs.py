@@ -14,8 +14,10 @@ from survey.domain.blinding import strength
 from survey.domain.errors import ConflictError
 from survey.domain.games import generating, store_games, to_record, training
 from survey.domain.games.players import Offer
+from survey.domain.jobs.running import open_threads
+from survey.domain.study.sources import Source, condition_for
 from tests.factories import random_records
-from tests.survey.games.making import finish, rated, short_records
+from tests.survey.games.making import add, finish, rated, short_records
 
 QUICK = Offer("standard", "standard", "standard:depth=1")
 
@@ -33,14 +35,14 @@ def generate(researcher_client, draft):
 def test_a_resumed_job_gives_the_games_of_its_seed_once_each(draft, monkeypatch):
     draft.conditions.update(planned_games=2)
     job = generating.start_generating(draft, QUICK, "noise", count=3, seed=5)
-    renamed, played = generating._renamed, itertools.count(1)
+    play, played = generating.Series.play, itertools.count(1)
 
-    def cancel_during_the_second(record, name):
+    def cancel_during_the_second(series, number):
         if next(played) == 2:
             jobs.cancel(job)
-        return renamed(record, name)
+        return play(series, number)
 
-    monkeypatch.setattr(generating, "_renamed", cancel_during_the_second)
+    monkeypatch.setattr(generating.Series, "play", cancel_during_the_second)
     assert (finish(job).state, job.done, draft.games.count()) == ("cancelled", 1, 1)
     jobs.resume(job)
     assert (finish(job).state, job.result["added"], job.result["duplicates"]) == ("done", 3, 0)
@@ -118,7 +120,7 @@ def test_strength_is_measured_for_the_rated_games_and_then_the_spare_ones(draft)
     first, second, third = short_records(3)
     noise, human = (draft.conditions.get(key=key) for key in ("noise", "human"))
     (game,) = store_games(draft, [first], human, "rated").games
-    store_games(draft, [second], noise)
+    store_games(draft, [second], noise, source=Source.described("mine"))
     store_games(draft, [third], human)
 
     def measured():
@@ -131,3 +133,58 @@ def test_strength_is_measured_for_the_rated_games_and_then_the_spare_ones(draft)
     assert measured() == [True, True, False]
     with pytest.raises(ConflictError, match="Every game has been measured"):
         strength.start_measuring(draft, spares=True)
+
+
+def test_generating_into_another_case_of_a_key_makes_no_twin(draft, generate):
+    generate(player="proposed", condition="Proposed")
+    assert (draft.conditions.count(), draft.jobs.get().parameters["condition"]) == (4, "proposed")
+
+
+def test_a_condition_takes_one_setting_of_a_player_even_while_its_job_waits(draft, generate):
+    generate(player="mimic", rating=1300)
+    assert "“mimic” holds games of mimic:rating=1300" in generate(player="mimic", rating=700)
+    jobs.cancel(draft.jobs.get())
+    generate(player="mimic", rating=700)
+    assert draft.conditions.get(key="mimic").player.startswith("mimic:rating=700")
+
+
+def test_a_job_follows_its_condition_through_a_renaming(draft):
+    job = generating.start_generating(draft, QUICK, "mine", count=1, seed=5)
+    jobs.cancel(job)
+    draft.conditions.filter(key="mine").update(key="ours")
+    draft.conditions.create(key="mine")
+    jobs.resume(job)
+    assert (finish(job).error, len(rated(draft, "ours"))) == ("", 1)
+
+
+def test_a_job_whose_condition_is_removed_under_it_says_so(draft, monkeypatch):
+    job = generating.start_generating(draft, QUICK, "mine", count=1, seed=5)
+    build = generating.storing.build_game
+
+    def remove_and_build(*arguments):
+        draft.conditions.filter(key="mine").delete()
+        return build(*arguments)
+
+    monkeypatch.setattr(generating.storing, "build_game", remove_and_build)
+    assert finish(job).error == "The study no longer has the condition “mine”."
+
+
+def test_against_an_opponent_the_player_takes_the_human_games_sides(draft):
+    for side in "bw":
+        add(draft, "human", "rated", judged_side=side, own_side=True)
+    other = Offer("r800", "other", "r800:depth=1")
+    finish(generating.start_generating(draft, QUICK, "mine", count=4, seed=5, opponent=other))
+    games = rated(draft, "mine")
+    assert [game.judged_side for game in games] == ["b", "b", "w", "w"]
+    assert {(game.judged("name"), game.player) for game in games} == {("standard", QUICK.text)}
+    assert {game.provenance["OPPONENT"] for game in games} == {other.text}
+
+
+def test_topping_a_series_up_plays_only_the_games_that_it_lacks(draft):
+    series = generating.Series.of(draft, QUICK, seed=5)
+    condition, played = condition_for(draft, "mine", series.source), itertools.count()
+    with open_threads() as threads:
+        for count in (1, 2, 2):
+            generating.generate_up_to(condition, series, count, threads, played.__next__)
+    assert [game.provenance["GAME"] for game in condition.games.all()] == ["1", "2"]
+    assert next(played) == 2

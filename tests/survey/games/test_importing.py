@@ -55,4 +55,4 @@ def test_a_zip_as_the_site_serves_it(draft, shared):
     job = finish(upload(draft, (shared / "corpus/club24_as_downloaded.zip").read_bytes(), "24.zip"))
     assert job.result["added"] + job.result["duplicates"] == 534
     assert job.result["skipped"] == 2
-    assert not draft.games.filter(bot_suspected=False).exists()
+    assert not draft.games.filter(black_program=False, white_program=False).exists()

@@ -1,6 +1,8 @@
+import html
 import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -32,8 +34,8 @@ def post(researcher_client, draft):
     return send
 
 
-def listed(html):
-    return re.findall(r'<th scope="row"><a [^>]+>(g\d+)</a>', html)
+def listed(page):
+    return re.findall(r'<th scope="row"><a [^>]+>(g\d+)</a>', page)
 
 
 @pytest.mark.parametrize(
@@ -52,12 +54,19 @@ def test_an_empty_page_says_so(get, path, words):
 def test_files_and_pasted_text_are_read_together(draft, get, post):
     first, second = short_records(2)
     files = [SimpleUploadedFile("a.csa", csa([first])), SimpleUploadedFile("empty.kif", b"")]
-    page = post("games/add/", records=files, text=csa([second]).decode(), condition="noise")
+    page = post(
+        "games/add/",
+        records=files,
+        text=csa([second]).decode(),
+        condition="noise",
+        description="Mine 2",
+    )
     assert "Waiting" in page
     job = finish(draft.jobs.get())
     report = get(f"games/jobs/{job.pk}/")
     assert listed(report) == ["g01", "g02"] == [game.label for game in rated(draft, "noise")]
     assert "<li>empty.kif" in report
+    assert 'title="Mine 2"' in get("games/")
 
 
 def test_an_empty_form_is_refused(draft, post):
@@ -106,7 +115,7 @@ def test_a_sample_is_drawn_from_the_filtered_games(draft, post):
     for length in (30, 100, 40, 110):
         add(draft, length=length)
     page = post("games/sample/?min_length=50", condition="human", count=2, per_player=1, seed=3)
-    assert listed(page) == ["g02", "g04"]
+    assert listed(page) == ["g02", "g04"] == [game.label for game in rated(draft, "human")]
     assert "from 2 games (50 moves or more), with seed 3" in page
 
 
@@ -169,3 +178,79 @@ def test_no_page_imports_numba():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout.strip() == "False", done.stderr
+
+
+@pytest.mark.parametrize(
+    ("fields", "refusal"),
+    [
+        ({"condition": "noise"}, "Say who played"),
+        ({"condition": ""}, "Say who played"),
+        ({"condition": "noise", "played_by": "program"}, "Describe the program"),
+        ({"condition": "noise", "played_by": "people"}, "is the name of a player"),
+        ({"condition": "human", "description": "Mine"}, "cannot be a human game"),
+    ],
+)
+def test_an_upload_says_whose_games_it_holds(draft, post, fields, refusal):
+    page = post("games/add/", text="typed with care", **fields)
+    assert refusal in page
+    assert "typed with care" in page
+    assert not draft.jobs.exists()
+
+
+def test_a_second_draw_is_from_the_same_games_as_the_first(draft, researcher_client):
+    for _game in range(20):
+        add(draft, "human")
+    query, draws = "min_length=50&role=pool", []
+    for seed in (1, 2, 1):
+        data = {"condition": "human", "count": 5, "seed": seed}
+        reply = researcher_client.post(f"{ROOT}games/sample/?{query}", data)
+        query = reply.url.partition("?")[2]
+        draws.append(rated(draft, "human"))
+    assert "min_length=50" in query
+    assert draws[0] == draws[2] != draws[1]
+
+
+def test_the_report_lists_programs_and_takes_corrections_both_ways(draft, get, post):
+    first, second = short_records(2)
+    records = [replace(first, white=Contestant("Engine fan")), second]
+    job = finish(upload(draft, csa(records)))
+    page, correct = f"games/jobs/{job.pk}/", f"games/jobs/{job.pk}/correct/"
+
+    def taken_for_programs():
+        return re.findall(
+            r'"user-text">(.*?)</span>', get(page).split("<details>")[0].split('id="programs"')[1]
+        )
+
+    assert taken_for_programs() == ["Engine fan"]
+    assert [game.label for game in rated(draft, "human")] == ["g02"]
+    post(correct, name="Engine fan")
+    post(correct, name=second.black.name, program="on")
+    assert taken_for_programs() == [second.black.name]
+    assert rated(draft, "human") == []
+    assert "was taken for a program" in post("games/change/", action="rate", games=[2])
+    post("games/2/correct/", name=second.black.name)
+    assert "Games chosen to be rated: 2." in post("games/change/", action="rate", games=[1, 2])
+
+
+def test_the_bundled_games_come_with_one_click_and_the_papers_filter_explains_itself(
+    draft, get, post
+):
+    def link(page, text):
+        return html.unescape(re.search(rf'href="{ROOT}([^"]+)">{text}', page)[1])
+
+    post("games/add/bundled/")
+    job = finish(draft.jobs.get())
+    assert (job.result["added"], job.result["skipped"]) == (95, 0)
+    suitable = link(get(f"games/jobs/{job.pk}/"), "Choose the games")
+    assert "opponents_of=collector_a&opponents_of=collector_b" in suitable
+    kyu = get(f"{suitable}&site=Shogi+Wars&min_rank=4級&max_rank=1級&side=b")
+    assert re.search("keeps 1[0-3] of 95 games", kyu)
+
+    page = get(link(get("games/"), "The paper's filter"))
+    assert "keeps 0 of 95 games" in page
+    assert "Games with a rating: 0. Games with a rank: 54." in page
+    assert re.findall("<strong>both players (.*?)</strong>", page) == [
+        "rated 1200 or more",
+        "rated 1499 or less",
+    ]
+    assert len(listed(get(link(page, "Show the games")))) > 5

@@ -5,7 +5,8 @@ import pytest
 from engine.rules.record import START_SFEN, Contestant, Record
 from survey.domain.errors import ConflictError, DomainError
 from survey.domain.games import store_games, to_record, traits
-from survey.domain.games.storing import build_game
+from survey.domain.games.catch import provide_catch_games
+from survey.domain.games.storing import build_game, store_played
 from tests.factories import random_records
 
 GOLD_DROP_MATES = "4k4/9/4P4/9/9/9/9/9/4K4 b G 1"
@@ -86,3 +87,48 @@ def test_names_of_programs(name):
 def test_names_of_people(name):
     assert not Contestant(name, 1400).program
     assert Contestant(name, 3100).program
+
+
+@pytest.mark.parametrize(
+    ("headers", "site", "clock"),
+    [
+        ({"EVENT": "将棋ウォーズ(3分切れ負け)"}, "Shogi Wars", "180+0+0"),
+        ({"SITE": "https://lishogi.org/abcdefgh", "TIME": "600+30+0"}, "lishogi", "600+30+0"),
+        ({}, "", ""),
+    ],
+)
+def test_site_and_clock_come_from_the_headers(headers, site, clock):
+    game = build_game(Record(("7g7f",), headers=headers), None)
+    assert (game.site, game.clock) == (site, clock)
+
+
+def test_of_a_match_the_side_of_the_conditions_player_is_judged(draft):
+    def game(number, black, white):
+        headers = {"BLACK_PLAYER": black, "WHITE_PLAYER": white, "SEED": "1", "GAME": str(number)}
+        return Record(random_records()[number].moves, headers=headers)
+
+    noise = draft.conditions.get(key="noise")
+    store_games(draft, [game(1, "ours", "theirs")], noise)
+    store_games(draft, [game(2, "theirs", "ours")], noise)
+    assert list(draft.games.values_list("player", "judged_side")) == [("ours", "b"), ("ours", "w")]
+
+
+def test_two_people_who_met_in_an_open_study_get_a_game_each(study):
+    human = study.conditions.get(key="human")
+    games = [store_played(study, Record(ending="resign"), human, side) for side in "bw"]
+    assert [(game.label, game.judged_side, game.by_people) for game in games] == [
+        ("g21", "b", True),
+        ("g22", "w", True),
+    ]
+
+
+def test_a_draft_has_as_many_catch_games_as_it_asks_for(draft):
+    def provided(count):
+        draft.catch_games = count
+        draft.save(update_fields=["catch_games"])
+        provide_catch_games(draft)
+        return list(draft.games.values_list("number", "role", "length", "condition"))
+
+    assert provided(2) == provided(2) == [(1, "catch", 70, None), (2, "catch", 70, None)]
+    assert provided(1) == [(1, "catch", 70, None)]
+    assert not draft.games.get().by_people

@@ -1,0 +1,17 @@
+"""The games between amateurs that come with the product. fixtures/README.md says whose they are."""
+
+from django.conf import settings
+from django.core.files.base import ContentFile
+
+from survey.domain.games.importing import start_import
+from survey.domain.study.sources import PEOPLE, condition_for
+from survey.models import HUMAN, Job, Study
+
+FOLDER = "fixtures/amateurs"
+WARS, DOJO = f"{FOLDER}/wars.csa", f"{FOLDER}/dojo.csa"
+
+
+def start_adding_bundled(study: Study) -> Job:
+    """Named from the package down, so that no export shows where it is installed."""
+    files = [ContentFile((settings.ASSETS / name).read_bytes(), name) for name in (WARS, DOJO)]
+    return start_import(study, files, condition_for(study, HUMAN, PEOPLE))

@@ -1,0 +1,36 @@
+"""Games by an obvious program, which show whether a rater is looking at the board."""
+
+import random
+
+from django.db import transaction
+
+from engine.rules.record import Contestant, Record
+from engine.rules.referee import Referee
+from survey.domain.games.cutting import apply_cut
+from survey.domain.games.storing import store_games
+from survey.domain.study.lock import lock_draft
+from survey.domain.study.sources import Source
+from survey.models import Game, Study
+
+PLAYER = "random legal moves"
+MOVES = 70
+
+
+@transaction.atomic
+def provide_catch_games(study: Study) -> None:
+    """Give a draft exactly as many catch games as its design asks for."""
+    locked = lock_draft(study)
+    stored = list(locked.games.filter(role=Game.Role.CATCH).values_list("pk", flat=True))
+    locked.games.filter(pk__in=stored[locked.catch_games :]).delete()
+    records = map(_aimless_game, range(len(stored), locked.catch_games))
+    store_games(locked, records, None, Game.Role.CATCH, Source.described(PLAYER))
+    apply_cut(locked)
+
+
+def _aimless_game(seed: int) -> Record:
+    draws, referee, moves = random.Random(seed), Referee(), []
+    while len(moves) < MOVES and not referee.outcome():
+        moves.append(draws.choice(referee.legal_moves()))
+        referee.play(moves[-1])
+    program = Contestant(PLAYER, program=True)
+    return Record(tuple(moves), black=program, white=program)

@@ -1,0 +1,115 @@
+"""What a study's pool holds, and what a filter does to it."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from django.db.models import Count, Q
+from django.utils.translation import gettext as _
+
+from survey.domain.games.filters import ORDINARY, GameFilter
+from survey.domain.games.traits import named_players
+from survey.models import Study
+
+MOST_OFFERED = 30
+MOST_PLAYERS_OFFERED = 8
+# Whoever is in this share of the games has downloaded their own.
+COLLECTORS_SHARE = 1 / 3
+FEWEST_COLLECTED = 3
+# These say where to look, or whom to judge. Dropping them is no way to more games.
+NEVER_RELAXED = ("condition", "role", "opponents_of", "no_programs")
+
+
+@dataclass(frozen=True)
+class Effect:
+    name: str
+    words: str
+    # Games that fail this criterion, whatever the others say.
+    removes: int
+    # Games that would pass if it alone were dropped.
+    left_without: int
+
+
+@dataclass(frozen=True)
+class Explanation:
+    total: int
+    passing: int
+    effects: list[Effect]
+    # If too few pass: the criteria to drop, the filter without them, and how many pass that.
+    to_relax: list[Effect]
+    relaxed: GameFilter
+    passing_relaxed: int
+    hint: str
+
+
+def explain(study: Study, chosen: GameFilter, wanted: int) -> Explanation:
+    criteria = chosen.criteria()
+    tests = [each.test for each in criteria] + [chosen.without(each.name).test for each in criteria]
+    total, passing, *counts = _count(study, [Q(), chosen.test, *tests])
+    effects = [
+        Effect(each.name, each.words, total - kept, left)
+        for each, kept, left in zip(criteria, counts, counts[len(criteria) :], strict=False)
+    ]
+    relaxed, left, dropped = chosen, passing, list[Effect]()
+    options = [each for each in effects if each.removes and each.name not in NEVER_RELAXED]
+    while left < wanted and options:
+        gains = _count(study, [relaxed.without(each.name).test for each in options])
+        # Where no single criterion helps, as with two limits on a rating that nobody has.
+        left, best = max(
+            zip(gains, options, strict=True), key=lambda pair: (pair[0], pair[1].removes)
+        )
+        options.remove(best)
+        dropped.append(best)
+        relaxed = relaxed.without(best.name)
+    if left == passing:
+        relaxed, dropped = chosen, []
+    hint = _about_scales(study, chosen) if passing < wanted else ""
+    return Explanation(total, passing, effects, dropped, relaxed, left, hint)
+
+
+def frequent_players(study: Study) -> list[tuple[str, int]]:
+    """The people who are in several games, with how many, from the most frequent."""
+    counts: Counter[str] = Counter()
+    for field in ("black_name", "white_name"):
+        rows = study.games.filter(player="").order_by().values_list(field).annotate(Count("pk"))
+        counts.update(dict(rows))
+    several = (each for each in counts.items() if each[1] > 1 and named_players(each[0]))
+    return sorted(several, key=lambda each: (-each[1], each[0]))[:MOST_PLAYERS_OFFERED]
+
+
+def suitable_filter(study: Study) -> GameFilter:
+    """Ordinary games. If they are somebody's own downloads, only the opponents are judged."""
+    least = max(FEWEST_COLLECTED, COLLECTORS_SHARE * study.games.filter(player="").count())
+    collectors = tuple(name for name, games in frequent_players(study) if games >= least)
+    suitable = replace(ORDINARY, opponents_of=collectors)
+    # Two people who only play each other have no opponents to judge.
+    return suitable if suitable.games(study).exists() else ORDINARY
+
+
+def commonest(study: Study, field: str) -> list[tuple[str, int]]:
+    """The sites or the clocks that the games state, with how many state each."""
+    rows = study.games.exclude(**{field: ""}).values_list(field).annotate(games=Count("pk"))
+    return list(rows.order_by("-games", field)[:MOST_OFFERED])
+
+
+def _about_scales(study: Study, chosen: GameFilter) -> str:
+    rated, ranked = _count(
+        study, [~Q(black_rating=None, white_rating=None), ~Q(black_rank="", white_rank="")]
+    )
+    facts = {"rated": rated, "ranked": ranked}
+    by_rating = (chosen.min_rating, chosen.max_rating) != (None, None)
+    if (by_rating and ranked > rated) or ((chosen.min_rank or chosen.max_rank) and rated > ranked):
+        return (
+            _(
+                "Games with a rating: %(rated)d. Games with a rank: %(ranked)d. One is never "
+                "converted into the other, so filter by the one that your games have."
+            )
+            % facts
+        )
+    return ""
+
+
+def _count(study: Study, tests: list[Q]) -> list[int]:
+    """How many games pass each test, in one query."""
+    counts = {f"test{place}": Count("pk", filter=test or None) for place, test in enumerate(tests)}
+    found = study.games.aggregate(**counts)
+    return [found[name] for name in counts]
