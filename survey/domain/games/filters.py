@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
+from django.utils.translation import get_language, gettext_lazy, ngettext
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext
 
 from engine.records.facts import time_control
 from engine.records.ranks import grade, rank_name
@@ -190,11 +190,10 @@ ORDINARY = GameFilter(
 
 
 def rank_in_words(rank: str) -> str:
-    if (step := grade(rank)) is None:
+    """Ranks are stored as Japanese spells them."""
+    if get_language() == "ja" or (step := grade(rank)) is None:
         return rank
-    if step > 0:
-        return _("%d dan") % step if step > 1 else _("1 dan")
-    return _("%d kyu") % (1 - step)
+    return f"{step} dan" if step > 0 else f"{1 - step} kyu"
 
 
 def clock_in_words(clock: str) -> str:
