@@ -4,12 +4,14 @@ from rest_framework.test import APIClient
 
 from survey.domain.people.recruiting import add_participant
 from survey.domain.trials import steps
+from survey.domain.trials.quiz import board_questions
 from survey.models import Rating
 
 CHOICES = [
     {"key": "static", "label": {"en": "Static rook", "ja": "居飛車"}},
     {"key": "ranging", "label": {"en": "Ranging rook", "ja": "振り飛車"}},
 ]
+RIGHT_ANSWERS = {question.key: question.right for question in board_questions()}
 
 
 def reach(study, step, rated=0, group="amateur", **fields):
@@ -19,6 +21,8 @@ def reach(study, step, rated=0, group="amateur", **fields):
         steps.give_consent(participant)
     if step not in ("consent", "pre"):
         steps.submit_answers(participant, "pre", {})
+    if participant.step == "quiz" != step:
+        steps.submit_answers(participant, "quiz", RIGHT_ANSWERS)
     for position in range(1, 1 + (participant.game_count if step in ("post", "done") else rated)):
         steps.submit_rating(participant, position, steps.Submission(1 + position % 5))
     if step == "done":
@@ -49,6 +53,18 @@ def add_questions_of_every_kind(study, stage="pre"):
             choices=[] if kind == "number" else CHOICES,
             order=99,
         )
+
+
+def add_scale(study, key="fun", required=False):
+    labels = {1: {"en": "Dull", "ja": "つまらない"}, 5: {"en": "Gripping", "ja": "面白い"}}
+    study.questions.create(
+        stage="trial",
+        key=key,
+        kind="scale",
+        required=required,
+        prompt={"en": "How was the game?", "ja": "対局はいかがでしたか。"},
+        choices=[{"key": str(point), "label": labels.get(point, {})} for point in range(1, 6)],
+    )
 
 
 class Api:

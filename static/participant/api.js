@@ -11,13 +11,15 @@ const KEEPALIVE_BYTES = 60_000;
 /** The server's answer, or null if there was none that can be trusted. */
 export async function request(method, path, body) {
   const json = body && new Blob([JSON.stringify(body)], { type: "application/json" });
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), PATIENCE_MS);
   try {
     const reply = await fetch(`/api/v1/${path}`, {
       method,
       body: json,
-      headers: { Authorization: `Bearer ${settings.token}`, "Accept-Language": document.documentElement.lang },
+      headers: { Authorization: `Bearer ${settings.token}`, "Accept-Language": settings.language },
       keepalive: document.hidden && json?.size < KEEPALIVE_BYTES,
-      signal: AbortSignal.timeout?.(PATIENCE_MS),
+      signal: patience.signal,
     });
     if (reply.status >= 500 || reply.status === 408 || reply.status === 429) return null;
     // A hotel's login page is a 200 too, but it is not JSON.
@@ -25,6 +27,8 @@ export async function request(method, path, body) {
     return { ok: reply.ok, status: reply.status, data };
   } catch {
     return null;
+  } finally {
+    clearTimeout(timer);
   }
 }
 

@@ -1,6 +1,7 @@
 // Counts the time for which this page is in use: visible, not idle, and the last one touched.
 
-import { settings } from "./page.js";
+import { visit } from "./page.js";
+import { tabs } from "./unsent.js";
 
 // Longer than a long think, shorter than a lunch.
 const IDLE_MS = 5 * 60_000;
@@ -9,12 +10,11 @@ export class Clock {
   #counted = 0;
   #since = null;
   #idle = null;
-  #tabs = new BroadcastChannel(`shogi-turing:${settings.owner}`);
   #onStop;
 
   constructor(onStop) {
     this.#onStop = onStop;
-    this.#tabs.onmessage = () => this.#stop();
+    tabs.onClaim(() => this.#stop());
     for (const type of ["pointerdown", "keydown", "input", "wheel", "focus"]) {
       addEventListener(type, () => this.wake(), { passive: true });
     }
@@ -33,7 +33,7 @@ export class Clock {
 
   wake() {
     if (document.hidden) return;
-    if (this.#since === null) this.#tabs.postMessage("in use");
+    if (this.#since === null) tabs.claim(visit);
     this.#settle(performance.now());
     this.#idle = setTimeout(() => this.#stop(), IDLE_MS);
   }

@@ -1,19 +1,11 @@
-import { byId, form, phrase } from "./page.js";
+import { form, phrase } from "./page.js";
 import { onSubmit } from "./submission.js";
 
 onSubmit(() => {
   const { agreed, may_quote, may_share } = form.elements;
-  if (!agreed.checked) return { faults: { agreed: phrase("mustAgree") } };
+  const faults = {};
+  if (!agreed.checked) faults.agreed = phrase("mustAgree");
+  if (may_share.required && !may_share.checked) faults.may_share = phrase("mustAgree");
   const choices = { may_quote: may_quote.checked, may_share: may_share.checked };
-  return { path: "consent", body: { agreed: true, version: form.dataset.version, ...choices } };
-});
-
-byId("copy-link").addEventListener("click", async ({ target }) => {
-  byId("own-link").select();
-  try {
-    await navigator.clipboard.writeText(byId("own-link").value);
-    target.textContent = phrase("copied");
-  } catch {
-    // The link is selected, to be copied by hand.
-  }
+  return { path: "consent", body: { agreed: true, version: form.dataset.version, ...choices }, faults };
 });

@@ -7,16 +7,17 @@ import { byId, phrase, say, settings } from "./page.js";
 let wanted = null;
 
 document.querySelector(".debrief").addEventListener("click", async ({ target }) => {
-  if (!target.value) return;
-  wanted = target;
+  const button = target.closest("button");
+  if (!button) return;
+  wanted = button;
   const retrying = () => say(byId("load-trouble"), phrase("loadRetrying"));
-  const reply = await insist("GET", `games/${target.value}`, undefined, retrying);
-  if (wanted !== target) return;
+  const reply = await insist("GET", `games/${button.value}`, undefined, retrying);
+  if (wanted !== button) return;
   say(byId("load-trouble"), reply.ok ? "" : reply.data.detail);
   if (!reply.ok) return;
   byId("replay").hidden = false;
   const heading = byId("replay").querySelector("h2");
-  heading.textContent = target.dataset.title;
+  heading.textContent = button.dataset.title;
   document.querySelector("shogi-viewer").load(reply.data, settings.token);
   heading.focus({ preventScroll: true });
   byId("replay").scrollIntoView();

@@ -1,6 +1,7 @@
 // Saves the form as it is typed, and never over a version that this page has not seen.
 
 import { pause, request } from "./api.js";
+import { differences, showConflict } from "./conflict.js";
 import { byId, fillForm, form, phrase, readForm, settings, visit } from "./page.js";
 import { showCurrentPage, showStale } from "./submission.js";
 import { unsent } from "./unsent.js";
@@ -9,7 +10,7 @@ const DELAY_MS = 1200;
 
 let revision = 0; // of what the form holds
 let seen = 0; // of the last draft that the server is known to hold
-let inherited = null; // the unsent draft of an earlier visit, which this one carries on
+let ancestors = {}; // the last revision of each earlier visit whose unsent draft this one carries on
 let rival = null; // another visit's draft, until the participant chooses between the two
 let timer = null;
 let suspended = false;
@@ -18,11 +19,16 @@ let failures = 0;
 const isUnsent = () => revision > seen;
 const current = () => ({ page: settings.page, visit, revision, based_on: seen, values: readForm() });
 const show = (state) => (byId("draft-state").textContent = state && phrase(state));
+const typed = () => [...form.querySelectorAll("textarea")].map((box) => box.name);
+const keepLocally = () => unsent.write({ ...current(), ancestors, typed: typed() });
+// Another tab may have put its own text there since.
+const forgetLocally = () => unsent.read()?.visit === visit && unsent.forget();
 
+/** Returns what onSubmit needs to know of the draft. */
 export function keepDraft() {
-  unsent.forgetOtherPages();
-  inherited = unsent.read();
+  const inherited = unsent.read();
   if (inherited) {
+    ancestors = { ...inherited.ancestors, [inherited.visit]: inherited.revision };
     fillForm(inherited.values);
     [revision, seen] = [inherited.revision, inherited.based_on];
     changed();
@@ -34,15 +40,24 @@ export function keepDraft() {
     suspended = false;
     if (isUnsent()) saveSoon();
   });
-  form.addEventListener("submitted", unsent.forget);
+  form.addEventListener("submitted", forgetLocally);
   document.addEventListener("visibilitychange", () => (document.hidden ? save() : catchUp()));
   addEventListener("focus", catchUp);
-  byId("conflict").addEventListener("click", ({ target }) => target.value && choose(target.value));
+  for (const button of byId("conflict").querySelectorAll("button")) {
+    button.addEventListener("click", () => choose(button.value));
+  }
+  return { basis: () => ({ visit, based_on: seen }), meet, isDisputed };
+}
+
+/** Whether the participant has yet to choose between two versions. If so, it leads them there. */
+function isDisputed() {
+  if (rival) byId("conflict").focus();
+  return rival !== null;
 }
 
 function changed() {
   revision = Math.max(revision, seen) + 1;
-  unsent.write(current());
+  keepLocally();
   if (rival) return;
   show(failures ? "unsaved" : "saving");
   saveSoon();
@@ -70,14 +85,15 @@ async function save() {
   else if (reply.status === 409 || reply.status === 401) {
     show("");
     showStale(reply.data.detail);
+    catchUp();
   } else show("tooLongToSave");
 }
 
 function acknowledge(saved) {
   seen = saved;
   form.dispatchEvent(new Event("drafted"));
-  if (isUnsent()) return unsent.write(current());
-  if (unsent.read()?.visit === visit) unsent.forget();
+  if (isUnsent()) return keepLocally();
+  forgetLocally();
   show("saved");
 }
 
@@ -86,8 +102,11 @@ async function catchUp() {
   const reply = suspended ? null : await request("GET", "draft");
   if (!reply?.ok || suspended) return;
   const { page, draft } = reply.data;
-  if (page !== settings.page) return isUnsent() ? showStale(phrase("movedOn")) : showCurrentPage();
-  if (draft && draft.visit !== visit && draft.revision > seen) (isUnsent() ? meet : adopt)(draft);
+  if (page === "withdrawn") return showCurrentPage();
+  if (page !== settings.page) {
+    if (!isUnsent() && !rival) showCurrentPage();
+    else if (byId("stale").hidden) showStale(phrase("movedOn"));
+  } else if (draft && draft.visit !== visit && draft.revision > seen) (isUnsent() || rival ? meet : adopt)(draft);
 }
 
 function adopt(draft) {
@@ -98,13 +117,8 @@ function adopt(draft) {
 
 function meet(draft) {
   rival = draft;
-  const superseded = draft.visit === inherited?.visit && draft.revision <= inherited.revision;
-  const same = Object.entries(readForm()).every(([name, own]) => `${own}` === `${draft.values[name]}`);
-  if (superseded || same) return choose("mine");
-  const texts = [...form.querySelectorAll("textarea")].flatMap((box) => draft.values[box.name] ?? []);
-  byId("conflict").querySelector("blockquote").textContent = texts.filter(Boolean).join("\n\n") || "—";
-  byId("conflict").hidden = false;
-  byId("conflict").scrollIntoView({ block: "nearest" });
+  if (draft.revision <= ancestors[draft.visit] || !differences(draft.values).length) return choose("mine");
+  showConflict(draft.values);
   show("");
 }
 
@@ -113,7 +127,7 @@ function choose(version) {
   rival = null;
   byId("conflict").hidden = true;
   if (version === "theirs") {
-    unsent.forget();
+    forgetLocally();
     adopt(theirs);
   } else {
     seen = theirs.revision;

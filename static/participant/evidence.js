@@ -1,6 +1,6 @@
 // Ties the form to the board: marked moves, citing a move, and the way between them on a phone.
 
-import { byId, form, phrase } from "./page.js";
+import { byId, element, form, phrase, settings } from "./page.js";
 
 const { reason, marked_moves: marksField } = form.elements;
 
@@ -8,6 +8,12 @@ export const markedMoves = () => marksField.value.split(" ").filter(Boolean).map
 
 export function connect(viewer) {
   const citation = (number) => phrase("citation", { number, move: viewer.nameOf(number) });
+
+  /** Of the move on the board, which may belong to a tried line; empty at the start. */
+  function shownCitation() {
+    const { number, name, tried } = viewer.shown;
+    return number ? phrase(tried ? "triedCitation" : "citation", { number, move: name }) : "";
+  }
 
   function toggleMark(move) {
     if (marksField.matches(":disabled")) return;
@@ -20,7 +26,7 @@ export function connect(viewer) {
 
   function drawMarks() {
     const chips = markedMoves().map((move) => {
-      const chip = document.createElement("li");
+      const chip = element("li");
       const show = button(`★ ${citation(move)}`, () => {
         viewer.goTo(move);
         if (byId("show-board").offsetParent) showBoard();
@@ -29,7 +35,7 @@ export function connect(viewer) {
         toggleMark(move);
         byId("cite").focus();
       });
-      remove.ariaLabel = phrase("unmark", { citation: citation(move) });
+      remove.setAttribute("aria-label", phrase("unmark", { citation: citation(move) }));
       chip.append(show, remove);
       return chip;
     });
@@ -39,12 +45,12 @@ export function connect(viewer) {
   }
 
   function drawCiteButton() {
-    const cite = byId("cite");
-    cite.setAttribute("aria-disabled", !viewer.move);
-    cite.textContent = viewer.move ? phrase("cite", { citation: citation(viewer.move) }) : phrase("citeNothing");
+    const shown = shownCitation();
+    byId("cite").setAttribute("aria-disabled", !shown);
+    byId("cite").textContent = shown ? phrase("cite", { citation: shown }) : phrase("citeNothing");
   }
 
-  byId("cite").addEventListener("click", () => viewer.move && insert(citation(viewer.move)));
+  byId("cite").addEventListener("click", () => shownCitation() && insert(shownCitation()));
   // Keeps the caret in the reason, and a phone's keyboard open.
   byId("cite").addEventListener("mousedown", (event) => event.preventDefault());
   byId("show-board").addEventListener("click", showBoard);
@@ -63,12 +69,12 @@ export function connect(viewer) {
 }
 
 function button(text, onClick) {
-  return Object.assign(document.createElement("button"), { type: "button", textContent: text, onclick: onClick });
+  return element("button", { type: "button", textContent: text, onclick: onClick });
 }
 
 function insert(text) {
   const { value, selectionEnd: caret } = reason;
-  const english = document.documentElement.lang === "en";
+  const english = settings.language === "en";
   // In any language, "70" straight after "5" would be move 570.
   const before = (english ? /\S/ : /\d/).test(value[caret - 1] ?? "") ? " " : "";
   reason.setRangeText(`${before}${text}${english ? " " : ""}`, caret, caret, "end");

@@ -3,7 +3,7 @@ import { insist, request } from "./api.js";
 import { Clock } from "./clock.js";
 import { keepDraft } from "./draft.js";
 import { connect, markedMoves } from "./evidence.js";
-import { byId, form, phrase, say, settings, visit } from "./page.js";
+import { byId, form, phrase, readForm, say, settings, visit } from "./page.js";
 import { onSubmit } from "./submission.js";
 import { bookmark } from "./unsent.js";
 
@@ -17,7 +17,8 @@ function judge() {
   let furthest = Number(form.dataset.furthest);
   let submitted = false;
   let reported = 0;
-  const activity = () => ({ visit, active_seconds: clock.seconds, furthest_move: furthest });
+  const seen = new Set();
+  const activity = () => ({ visit, active_seconds: clock.seconds, furthest_move: furthest, moves_seen: seen.size });
   const report = () => {
     reported = clock.seconds;
     if (!submitted) request("PUT", `${path}/activity`, activity());
@@ -25,29 +26,51 @@ function judge() {
   const clock = new Clock(report);
   const resumeAt = Number(bookmark.read() ?? furthest);
 
+  viewer.reveal(Math.max(furthest, resumeAt));
+  viewer.goTo(resumeAt);
   viewer.addEventListener("move", () => {
     furthest = Math.max(furthest, viewer.move);
+    if (viewer.move) seen.add(viewer.move);
     bookmark.write(viewer.move);
     clock.wake();
   });
-  viewer.goTo(resumeAt);
+  furthest = Math.max(furthest, viewer.move);
   // Never on a timer: replaying the game makes no request.
   form.addEventListener("drafted", () => clock.seconds - reported > REPORT_EVERY_SECONDS && report());
   form.addEventListener("submitted", () => (submitted = true));
-  keepDraft();
   onSubmit(() => {
-    const { score, reason, remembered } = form.elements;
-    if (!score.value) return { faults: { score: phrase("required") } };
-    const rating = { score: Number(score.value), reason: reason.value, remembered: remembered.checked };
-    return { path: `${path}/rating`, body: { ...rating, marked_moves: markedMoves(), ...activity() } };
-  });
+    const { rating, faults } = readRating();
+    return { path: `${path}/rating`, body: { ...rating, ...activity() }, faults };
+  }, keepDraft());
 }
 
-const reply = await insist("GET", path, undefined, () => say(byId("load-trouble"), phrase("loadRetrying")));
-say(byId("load-trouble"), reply.ok ? "" : reply.data.detail);
-if (reply.ok) {
+function readRating() {
+  const values = readForm();
+  const points = {};
+  const faults = {};
+  for (const { name, required } of form.querySelectorAll(".scale label:first-child input")) {
+    if (values[name].length) points[name] = Number(values[name][0]);
+    else if (required) faults[name] = phrase("required");
+  }
+  const { score, ...further } = points;
+  const rating = {
+    score,
+    scales: Object.fromEntries(Object.entries(further).map(([name, point]) => [name.replace("scales.", ""), point])),
+    reason: values.reason[0],
+    remembered: values.remembered?.length > 0,
+    marked_moves: markedMoves(),
+  };
+  return { rating, faults };
+}
+
+async function start() {
+  const reply = await insist("GET", path, undefined, () => say(byId("load-trouble"), phrase("loadRetrying")));
+  say(byId("load-trouble"), reply.ok ? "" : reply.data.detail);
+  if (!reply.ok) return;
   viewer.load(reply.data, settings.token);
   connect(viewer);
   if (position) judge();
   else onSubmit(() => ({ path }));
 }
+
+start();

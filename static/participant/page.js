@@ -1,12 +1,15 @@
 // What the server told this page, and the form on it.
 
-export const settings = JSON.parse(document.getElementById("settings").textContent);
+/** Null until it is known whose page this is. */
+export const settings = JSON.parse(document.getElementById("settings")?.textContent ?? "null");
 export const form = document.querySelector("form");
 
 /** Names this visit to the page, as against a reload, another tab or another device. */
 export const visit = crypto.getRandomValues(new Uint32Array(2)).join("-");
 
 export const byId = (id) => document.getElementById(id);
+
+export const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
 export function phrase(name, values = {}) {
   return settings.phrases[name].replace(/\{(\w+)\}/g, (_, key) => values[key]);
@@ -18,7 +21,7 @@ export function say(notice, text) {
   if (notice.textContent !== text) notice.textContent = text;
 }
 
-const controls = () => [...form.elements].filter((control) => control.name);
+export const controls = () => [...form.elements].filter((control) => control.name);
 const isTicked = (control) => control.type === "radio" || control.type === "checkbox";
 
 export function readForm() {

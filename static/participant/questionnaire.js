@@ -39,5 +39,4 @@ function showChosenScale() {
 
 form.addEventListener("input", showChosenScale);
 form.addEventListener("filled", showChosenScale);
-keepDraft();
-onSubmit(prepare);
+onSubmit(prepare, keepDraft());

@@ -1,16 +1,16 @@
 // Submitting the page's form: once, and not done until the server says so.
 
 import { insist } from "./api.js";
-import { byId, form, phrase, say, settings } from "./page.js";
+import { byId, element, form, phrase, say, settings } from "./page.js";
 
 const fields = form.querySelector(".whole");
 const button = form.querySelector('[type="submit"]');
 
 /**
  * `prepare` returns the request's `path` and `body`, or `faults` by field.
- * `next` runs when the server has the answer.
+ * `draft`, from keepDraft, keeps the answer from replacing a version that this page has not seen.
  */
-export function onSubmit(prepare, next = showCurrentPage) {
+export function onSubmit(prepare, draft = null) {
   const label = button.textContent;
   const warn = (event) => event.preventDefault();
   const setBusy = (busy) => {
@@ -21,24 +21,30 @@ export function onSubmit(prepare, next = showCurrentPage) {
     form.dispatchEvent(new Event(busy ? "sending" : "refused"));
   };
 
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    if (fields.disabled) return;
+  async function submit() {
+    if (fields.disabled || draft?.isDisputed()) return;
     const { path, body, faults } = prepare();
     if (showFaults({ ...lengthFaults(), ...faults })) return;
     setBusy(true);
-    const reply = await insist("PUT", path, body, () => say(byId("trouble"), phrase("retrying")));
+    const reply = await insist("PUT", path, body && { ...body, ...draft?.basis() }, () => say(byId("trouble"), phrase("retrying")));
     say(byId("trouble"), "");
     if (reply.ok) {
       removeEventListener("beforeunload", warn);
       form.dispatchEvent(new Event("submitted"));
-      return next();
+      return showCurrentPage();
     }
     setBusy(false);
-    if (reply.status === 409 || reply.status === 401) showStale(reply.data.detail);
+    if (reply.data.draft) {
+      draft.meet(reply.data.draft);
+      submit();
+    } else if (reply.status === 409 || reply.status === 401) showStale(reply.data.detail);
     else if (!showFaults(reply.data.fields ?? {})) say(byId("trouble"), reply.data.detail ?? phrase("refused"));
-  });
+  }
 
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    submit();
+  });
   // The second half of a double click on the page before.
   button.addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
   // Enter also confirms kanji, and not every browser tells the two apart.
@@ -93,10 +99,16 @@ function setFault(field, cause) {
   const id = `fault-${field.dataset.field}`;
   if (!cause) byId(id)?.remove();
   else if (byId(id)) byId(id).textContent = cause;
-  else field.append(Object.assign(document.createElement("p"), { id, className: "field-error", role: "alert", textContent: cause }));
+  else field.append(faultNote(id, cause));
   for (const control of field.querySelectorAll("[name]")) {
-    control.ariaInvalid = cause ? "true" : null;
+    control.setAttribute("aria-invalid", Boolean(cause));
     if (cause) control.setAttribute("aria-describedby", id);
     else control.removeAttribute("aria-describedby");
   }
+}
+
+function faultNote(id, cause) {
+  const note = element("p", { id, className: "field-error", textContent: cause });
+  note.setAttribute("role", "alert");
+  return note;
 }

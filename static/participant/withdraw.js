@@ -1,12 +1,6 @@
-import { form, phrase } from "./page.js";
-import { onSubmit, showCurrentPage } from "./submission.js";
-import { unsent } from "./unsent.js";
+import { form, phrase, settings } from "./page.js";
+import { onSubmit } from "./submission.js";
+import { forgetAllOf } from "./unsent.js";
 
-onSubmit(
-  () => (form.elements.sure.checked ? { path: "withdrawal" } : { faults: { sure: phrase("mustConfirm") } }),
-  () => {
-    unsent.forget();
-    unsent.forgetOtherPages();
-    showCurrentPage();
-  },
-);
+form.addEventListener("submitted", () => forgetAllOf(settings.owner));
+onSubmit(() => (form.elements.sure.checked ? { path: "withdrawal" } : { faults: { sure: phrase("mustConfirm") } }));

@@ -33,9 +33,13 @@ class Rating(models.Model):
     reason = models.TextField(blank=True)
     remembered = models.BooleanField(default=False)
     marked_moves = models.JSONField(default=list, blank=True)
+    # From 1 to 5, by the key of each further question that comes with a game.
+    scales = models.JSONField(default=dict, blank=True)
     # Null when the client did not report them.
     active_seconds = models.FloatField(null=True, blank=True)
     furthest_move = models.PositiveSmallIntegerField(null=True, blank=True)
+    # How many moves were on the board at some time: jumping to the end shows only one.
+    moves_seen = models.PositiveSmallIntegerField(null=True, blank=True)
     submitted_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

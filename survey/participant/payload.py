@@ -30,3 +30,7 @@ def viewer_payload(game: Game, whole: bool = False) -> dict[str, Any]:
     notation = {style: moves[shown] for style, moves in game.notation.items()}
     fields = {"start_sfen": game.start_sfen, "moves": game.moves[shown], "notation": notation}
     return _SERIALIZER.to_representation(fields)
+
+
+def diagram_payload(sfen: str) -> dict[str, Any]:
+    return viewer_payload(Game(start_sfen=sfen, moves=[], notation={"japanese": [], "western": []}))

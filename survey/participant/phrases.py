@@ -6,15 +6,21 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from survey.domain.trials.answers import STRENGTHS
-from survey.models import Participant
+from survey.models import Participant, Study
 
 # An estimate: two hours for twenty games.
 MINUTES_A_GAME = 6
+# For a live game: the moves that both sides play in byoyomi, and the wait and the rating.
+MOVES_IN_BYOYOMI = 60
+MINUTES_AROUND_A_LIVE_GAME = 3
 KANJI_RANKS = "初二三四五六七八九十"
 
 
-def duration(games: int) -> str:
-    minutes = games * MINUTES_A_GAME
+def duration(study: Study, games: int) -> str:
+    minutes: float = games * MINUTES_A_GAME
+    if study.is_live:
+        seconds = 2 * study.main_seconds + MOVES_IN_BYOYOMI * study.byoyomi_seconds
+        minutes = games * (seconds / 60 + MINUTES_AROUND_A_LIVE_GAME)
     if minutes < 90:
         return _("about %(minutes)s minutes") % {"minutes": max(5, 5 * round(minutes / 5))}
     return _("about %(hours)s hours") % {"hours": f"{round(minutes / 30) / 2:g}"}
@@ -77,8 +83,11 @@ def for_scripts() -> dict[str, str]:
         "notANumber": _("Enter a number."),
         "tooLong": _("This is {length} characters long. Please shorten it to {limit}."),
         "citation": _("move {number} {move}"),
+        "triedCitation": _("{move} as move {number} of a line"),
         "cite": _("Insert {citation}"),
         "citeNothing": _("Insert the current move"),
         "unmark": _("Remove the mark from {citation}"),
+        "leftInGame": _("You typed this here for game {position}."),
+        "leftInAnswers": _("You typed this here in a questionnaire."),
         "copied": _("Copied"),
     }

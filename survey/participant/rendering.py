@@ -1,5 +1,6 @@
 """What all participant pages share: their language, their headers and their frame."""
 
+import hashlib
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -13,7 +14,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from survey.domain.study.wording import in_language
-from survey.models import Study
+from survey.domain.trials.order import games_per_participant
+from survey.models import Participant, Study
+from survey.participant import phrases
+from survey.participant.stray_endings import parameter
 
 View = Callable[..., HttpResponse]
 
@@ -26,7 +30,7 @@ def participant_page(*methods: str) -> Callable[[View], View]:
         @require_http_methods(list(methods))
         @wraps(view)
         def page(request: HttpRequest, token: str) -> HttpResponse:
-            language = request.GET.get("lang", "")
+            language = parameter(request, "lang")
             chosen = language in dict(settings.LANGUAGES)
             if chosen:
                 translation.activate(language)
@@ -59,7 +63,7 @@ def render_page(
     frame: dict[str, Any] = {}
     if study:
         frame = {"study_title": in_language(study.title), "contact": study.contact}
-        frame["simulated"] = study.simulated
+        frame |= {"simulated": study.simulated, "live": study.is_live, "quiz": study.quiz}
     return render(request, f"participant/{name}.html", frame | (context or {}), status=status)
 
 
@@ -75,9 +79,19 @@ def message_page(
     return render_page(request, "message", study, words | (context or {}), status)
 
 
-def unknown_link(request: HttpRequest) -> HttpResponse:
+def unknown_link(request: HttpRequest, context: dict[str, Any] | None = None) -> HttpResponse:
     message = _(
         "It may have been cut short when it was copied, or replaced by a new one. "
         "Please ask the person who sent it."
     )
-    return message_page(request, _("This link does not work"), message, status=404)
+    return message_page(request, _("This link does not work"), message, None, context, 404)
+
+
+def length_of(study: Study) -> dict[str, Any]:
+    games = games_per_participant(study)
+    return {"games": games, "duration": phrases.duration(study, games)}
+
+
+def owner_of(participant: Participant) -> str:
+    """Keeps people's unsent drafts apart in one browser, without storing a token there."""
+    return hashlib.sha256(participant.token.encode()).hexdigest()[:16]

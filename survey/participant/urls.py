@@ -9,7 +9,8 @@ app_name = "participant"
 api = [
     path("progress", views.ProgressView.as_view()),
     path("consent", views.ConsentView.as_view()),
-    re_path(r"^questionnaires/(?P<stage>pre|post)$", views.QuestionnaireView.as_view()),
+    re_path(r"^questionnaires/(?P<stage>pre|quiz|post)$", views.QuestionnaireView.as_view()),
+    path("scales", views.ScalesView.as_view()),
     path("practice", views.PracticeView.as_view()),
     path("games/<int:position>", views.GameView.as_view()),
     path("games/<int:position>/rating", views.RatingView.as_view()),

@@ -5,6 +5,7 @@ import re
 from django.utils.translation import gettext as _
 
 from survey.domain.errors import ConflictError
+from survey.domain.study.stopping import newcomer_refusal
 from survey.domain.trials import lookups
 from survey.models import Participant, Study
 
@@ -27,6 +28,17 @@ def refusal(participant: Participant) -> str | None:
     if participant.withdrawn_at:
         return _("You have withdrawn from this study, and your answers have been erased.")
     return None if participant.preview else study_refusal(participant.study)
+
+
+def consent_refusal(participant: Participant) -> str | None:
+    """Why they may not begin now. A stopping rule turns away only those who have not."""
+    if participant.preview or participant.withdrawn_at:
+        return refusal(participant)
+    return sign_up_refusal(participant.study)
+
+
+def sign_up_refusal(study: Study) -> str | None:
+    return study_refusal(study) or newcomer_refusal(study)
 
 
 def study_refusal(study: Study) -> str | None:

@@ -23,10 +23,12 @@ class Activity:
     visit: str = ""
     active_seconds: float | None = None
     furthest_move: int | None = None
+    moves_seen: int | None = None
 
 
-class Tally(TypedDict):
+class Tally(TypedDict, total=False):
     seconds: dict[str, float]
+    seen: dict[str, float]
     furthest_move: int | None
 
 
@@ -42,19 +44,28 @@ def record_activity(participant: Participant, position: int, activity: Activity)
     participant.save(update_fields=["activity", "last_active_at"])
 
 
-def total_activity(
-    participant: Participant, last: Activity | None = None
-) -> tuple[float | None, int | None]:
-    """Seconds over all visits to the current game, and the furthest move; None if unreported."""
+def total_activity(participant: Participant, last: Activity | None = None) -> Activity:
+    """Over all visits to the current game."""
     tally = _merged(participant.activity, last or Activity())
-    seconds = round(sum(tally["seconds"].values()), 1) if tally["seconds"] else None
-    return seconds, tally["furthest_move"]
+    seconds, seen = tally["seconds"].values(), tally["seen"].values()
+    return Activity(
+        active_seconds=round(sum(seconds), 1) if seconds else None,
+        furthest_move=tally["furthest_move"],
+        moves_seen=int(sum(seen)) if seen else None,
+    )
 
 
 def _merged(stored: Tally | None, activity: Activity) -> Tally:
-    seconds = dict(stored["seconds"]) if stored else {}
-    if activity.active_seconds is not None and len(seconds) < MAX_VISITS:
-        seconds[activity.visit] = max(seconds.get(activity.visit, 0), activity.active_seconds)
-    moves = (stored["furthest_move"] if stored else None, activity.furthest_move)
-    furthest = max((move for move in moves if move is not None), default=None)
-    return {"seconds": seconds, "furthest_move": furthest}
+    stored = stored or {}
+    moves = (stored.get("furthest_move"), activity.furthest_move)
+    return {
+        "seconds": _raised(stored.get("seconds", {}), activity.visit, activity.active_seconds),
+        "seen": _raised(stored.get("seen", {}), activity.visit, activity.moves_seen),
+        "furthest_move": max((move for move in moves if move is not None), default=None),
+    }
+
+
+def _raised(totals: dict[str, float], visit: str, total: float | None) -> dict[str, float]:
+    if total is None or len(totals) >= MAX_VISITS:
+        return totals
+    return totals | {visit: max(totals.get(visit, 0), total)}

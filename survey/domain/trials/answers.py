@@ -7,9 +7,11 @@ from django.utils.translation import gettext as _
 
 from survey.domain.errors import DomainError
 from survey.domain.trials.errors import InvalidFieldsError
+from survey.domain.trials.quiz import BoardQuestion, board_questions
 from survey.domain.trials.text import clean_text
-from survey.models import Participant, Question
+from survey.models import Participant, Question, Study
 
+Asked = Question | BoardQuestion
 Value = str | float | list[str]
 
 # Beyond this a browser cannot hold every whole number.
@@ -38,7 +40,22 @@ class Strength:
             )
 
 
-def clean_answers(questions: Iterable[Question], answers: Mapping[str, object]) -> dict[str, Value]:
+def questions_at(study: Study, stage: str) -> list[Asked]:
+    if stage == Participant.Step.QUIZ:
+        return list(board_questions() if study.quiz else ())
+    return list(study.questions.filter(stage=stage))
+
+
+def clean_scales(study: Study, scales: Mapping[str, object]) -> dict[str, Value]:
+    """The answers to the further five-point questions that come with a game."""
+    try:
+        return clean_answers(questions_at(study, Question.Stage.TRIAL), scales)
+    except InvalidFieldsError as error:
+        faults = {f"scales.{key}": cause for key, cause in error.fields.items()}
+        raise InvalidFieldsError(faults) from None
+
+
+def clean_answers(questions: Iterable[Asked], answers: Mapping[str, object]) -> dict[str, Value]:
     """The answers as they are stored, without the blank ones. Reports every fault at once."""
     by_key = {question.key: question for question in questions}
     faults = {key: _("There is no such question.") for key in answers if key not in by_key}
@@ -58,7 +75,7 @@ def clean_answers(questions: Iterable[Question], answers: Mapping[str, object]) 
     return cleaned
 
 
-def _clean(question: Question, value: object) -> Value:
+def _clean(question: Asked, value: object) -> Value:
     if value is None or value == "":
         return ""
     keys = [choice["key"] for choice in question.choices]
@@ -71,6 +88,8 @@ def _clean(question: Question, value: object) -> Value:
             return number
         case Question.Kind.NUMBER, _:
             raise DomainError(_("Enter a number."))
+        case Question.Kind.SCALE, int(point) if str(point) in keys:
+            return point
         case Question.Kind.SINGLE, str(key) if key in keys:
             return key
         case Question.Kind.MULTIPLE, list(chosen) if all(key in keys for key in chosen):

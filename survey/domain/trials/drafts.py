@@ -1,8 +1,10 @@
 """What a participant has typed on their current page but not yet submitted."""
 
+from dataclasses import dataclass
 from typing import TypedDict
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -14,6 +16,7 @@ from survey.models import Participant
 
 # Far above the limit on an answer, so that one which is too long is kept while it is shortened.
 MAX_DRAFT = 200_000
+NOTHING_TO_TYPE = (Participant.Step.CONSENT, Participant.Step.PLAY, Participant.Step.DONE)
 
 
 class DraftAnswer(TypedDict):
@@ -31,7 +34,27 @@ class StaleDraftError(ConflictError):
         self.newer = newer
 
 
+@dataclass(frozen=True)
+class Writer:
+    """A visit to a page, and the last revision of the draft that it has had from the server."""
+
+    visit: str
+    based_on: int
+
+    def check(self, stored: DraftAnswer | None) -> None:
+        """Refuse to let it replace a draft that it has not seen."""
+        if stored and stored["visit"] != self.visit and stored["revision"] != self.based_on:
+            raise StaleDraftError(stored)
+
+    @property
+    def may_replace(self) -> Q:
+        """The same, as a condition on the participant's row."""
+        return Q(draft__isnull=True) | Q(draft__visit=self.visit) | Q(draft__revision=self.based_on)
+
+
 def current_page(participant: Participant) -> str:
+    if participant.withdrawn_at:
+        return "withdrawn"
     if participant.step == Participant.Step.GAME:
         return f"game-{participant.rated_count + 1}"
     return participant.step
@@ -49,13 +72,11 @@ def save_draft(participant: Participant, draft: DraftAnswer, based_on: int) -> N
     lock(participant)
     check_admitted(participant)
     page = current_page(participant)
-    if draft["page"] != page or page in (Participant.Step.CONSENT, Participant.Step.DONE):
+    if draft["page"] != page or page in NOTHING_TO_TYPE:
         raise AlreadyAnsweredError
-    if stored := participant.draft:
-        if stored["visit"] != draft["visit"] and stored["revision"] != based_on:
-            raise StaleDraftError(stored)
-        if draft["revision"] <= stored["revision"]:
-            return
+    Writer(draft["visit"], based_on).check(participant.draft)
+    if participant.draft and draft["revision"] <= participant.draft["revision"]:
+        return
     participant.draft = draft | {"values": values}
     participant.last_active_at = timezone.now()
     participant.save(update_fields=["draft", "last_active_at"])

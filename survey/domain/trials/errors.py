@@ -1,15 +1,23 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 
 from django.utils.translation import gettext as _
 
 from survey.domain.errors import ConflictError, DomainError
 
+MOST_FAULTS = 20
+LONGEST_NAME = 80
+LONGEST_CAUSE = 200
+
 
 class InvalidFieldsError(DomainError):
+    """Names and causes may quote the request, so they are cut short."""
+
     def __init__(self, fields: dict[str, str]) -> None:
-        super().__init__(" ".join(f"{name}: {cause}" for name, cause in fields.items()))
-        self.fields = fields
+        first = islice(fields.items(), MOST_FAULTS)
+        self.fields = {name[:LONGEST_NAME]: cause[:LONGEST_CAUSE] for name, cause in first}
+        super().__init__(" ".join(f"{name}: {cause}" for name, cause in self.fields.items()))
 
 
 class NoSuchGameError(DomainError):

@@ -1,31 +1,37 @@
 """Which games a participant is dealt, and in what order."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from random import Random
 
-from django.db.models import Count, Q, QuerySet
-
+from survey.analysis.dealing import Dealer
 from survey.domain.trials import lookups
 from survey.domain.trials.access import check_admitted
 from survey.domain.trials.errors import NoSuchGameError, OutOfTurnError
 from survey.models import Game, Participant, Study, Trial
 
+Step = Participant.Step
+
 
 def games_per_participant(study: Study) -> int:
-    sizes = Counter(_rated_games(study).values_list("condition", flat=True)).values()
-    return sum(min(size, study.subset_size or size) for size in sizes)
+    """Catch games among them."""
+    if study.is_live:
+        return study.trials_each
+    pools, catches = _stock(study)
+    return len(catches) + sum(len(pool[: study.subset_size]) for pool in pools)
 
 
-def deal_games(participant: Participant, rng: Random | None = None) -> list[Game]:
+def deal_games(participant: Participant, rng: Random | None = None) -> list[Trial]:
     """Store the participant's own order of games. The caller saves `game_count`."""
-    games = _draw(participant, rng or Random(participant.token))
-    if not participant.preview:
-        Trial.objects.bulk_create(
-            Trial(participant=participant, position=position, game=game)
-            for position, game in enumerate(games, 1)
-        )
-    participant.game_count = len(games)
-    return games
+    if participant.study.is_live:
+        # Each of its trials is made when its game has been played.
+        participant.game_count = participant.study.trials_each
+        return []
+    trials = [
+        Trial(participant=participant, position=position, game_id=game)
+        for position, game in enumerate(_draw(participant, rng or Random(participant.token)), 1)
+    ]
+    participant.game_count = len(trials)
+    return trials if participant.preview else Trial.objects.bulk_create(trials)
 
 
 def game_at(participant: Participant, position: int) -> Game:
@@ -35,7 +41,7 @@ def game_at(participant: Participant, position: int) -> Game:
         check_admitted(participant)
     if participant.preview:
         # A preview leaves no rows behind, so its token deals the same games each time.
-        return _draw(participant, Random(participant.token))[position - 1]
+        return Game.objects.get(pk=_draw(participant, Random(participant.token))[position - 1])
     game = lookups.game(participant, position)
     if game is None:
         raise OutOfTurnError
@@ -43,48 +49,46 @@ def game_at(participant: Participant, position: int) -> Game:
 
 
 def practice_game(study: Study) -> Game | None:
-    return study.games.filter(role=Game.Role.PRACTICE).first()
+    return None if study.is_live else study.games.filter(role=Game.Role.PRACTICE).first()
 
 
 def check_reached(participant: Participant, position: int) -> None:
-    if participant.step in (Participant.Step.CONSENT, Participant.Step.PRE):
+    if participant.step in (Step.CONSENT, Step.PRE, Step.QUIZ):
         raise OutOfTurnError
     if not 1 <= position <= participant.game_count:
         raise NoSuchGameError
-    if position > participant.rated_count + 1:
+    if position > participant.rated_count + (participant.step == Step.GAME):
         raise OutOfTurnError
 
 
-def _rated_games(study: Study) -> QuerySet[Game]:
-    return study.games.filter(role=Game.Role.RATED, condition__isnull=False)
+def _stock(study: Study) -> tuple[list[list[int]], list[int]]:
+    """The ids of each condition's games, and of the catch games."""
+    pools, catches = defaultdict(list), []
+    games = study.games.filter(role__in=[Game.Role.RATED, Game.Role.CATCH])
+    for game, role, condition in games.values_list("pk", "role", "condition"):
+        if role == Game.Role.CATCH:
+            catches.append(game)
+        elif condition:
+            pools[condition].append(game)
+    return list(pools.values()), catches
 
 
-def _draw(participant: Participant, rng: Random) -> list[Game]:
+def _draw(participant: Participant, rng: Random) -> list[int]:
     study = participant.study
-    games = list(_rated_games(study).only("study", "condition", "number"))
-    rng.shuffle(games)
-    if study.subset_size is None:
-        return games
-    if not participant.preview:
-        # The sort is stable, so the shuffle settles ties.
-        dealt = _times_dealt(participant)
-        games.sort(key=lambda game: dealt.get(game.pk, (0, 0)))
-    by_condition = defaultdict(list)
-    for game in games:
-        by_condition[game.condition_id].append(game)
-    chosen = [game for pool in by_condition.values() for game in pool[: study.subset_size]]
-    rng.shuffle(chosen)
-    return chosen
+    pools, catches = _stock(study)
+    dealer = Dealer(pools, study.subset_size)
+    if study.subset_size and not participant.preview:
+        for group, hand in _earlier_hands(study):
+            dealer.note(group, hand)
+    games = dealer.deal(participant.group_id, rng)
+    for catch in catches:
+        games.insert(rng.randint(0, len(games)), catch)
+    return games
 
 
-def _times_dealt(participant: Participant) -> dict[int, tuple[int, int]]:
-    """For each game, how often it has gone to this participant's group, and to anyone."""
-    rows = (
-        Trial.objects.filter(participant__study=participant.study_id)
-        .values_list("game")
-        .annotate(
-            in_group=Count("id", filter=Q(participant__group=participant.group_id)),
-            in_all=Count("id"),
-        )
-    )
-    return {game: (in_group, in_all) for game, in_group, in_all in rows}
+def _earlier_hands(study: Study) -> list[tuple[int, list[int]]]:
+    hands = defaultdict(list)
+    trials = Trial.objects.filter(participant__study=study)
+    for rater, group, game in trials.values_list("participant", "participant__group", "game"):
+        hands[rater, group].append(game)
+    return [(group, hand) for (_rater, group), hand in hands.items()]

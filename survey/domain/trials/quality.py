@@ -1,54 +1,82 @@
 """Raters whose answers deserve a second look, and leaving them out."""
 
-from django.db import models, transaction
-from django.db.models import Count, F, Q
-from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
+from collections import defaultdict
 
+from django.db import transaction
+from django.db.models.functions import Coalesce
+from django.utils.translation import gettext as _
+
+from survey.analysis import conduct
+from survey.analysis.conduct import Viewing, broken_rules
 from survey.domain.errors import DomainError
 from survey.domain.study import log
-from survey.domain.trials import withdrawal
-from survey.models import LogEntry, Participant, Rating, Study
+from survey.domain.trials import quiz, withdrawal
+from survey.models import Game, LogEntry, Participant, Rating, Study
 
-# With fewer ratings than these, a careful rater would often be flagged by chance.
-FEWEST_TO_JUDGE_PACE = 3
-FEWEST_TO_JUDGE_SAMENESS = 5
+RECOMMENDED_CATCH_GAMES = 2
 
-
-class Flag(models.TextChoices):
-    RUSHED = "rushed", _("Rushed")
-    UNOPENED = "unopened", _("Did not open the moves")
-    ONE_ANSWER = "one_answer", _("Always the same answer")
+# The rules that each participant breaks, by the participant's id.
+Flag = Study.Exclusion
+Flags = dict[int, list[Flag]]
 
 
-def flags_by_participant(study: Study) -> dict[int, list[Flag]]:
-    """The flags of each flagged participant, by id, in one query. A flag excludes nobody."""
-    ratings = Rating.objects.filter(trial__participant__study=study)
-    tallies = ratings.values(rater=F("trial__participant")).annotate(
-        ratings=Count("pk"),
-        scores=Count("score", distinct=True),
-        timed=Count("active_seconds"),
-        rushed=Count("pk", filter=Q(active_seconds__lt=study.rush_seconds)),
-        followed=Count("furthest_move"),
-        unopened=Count("pk", filter=Q(furthest_move=0)),
-    )
+def rule_in_words(rule: str, study: Study) -> str:
+    sentences: dict[str, str] = {
+        Study.Exclusion.RUSHED: _(
+            "Spent under %(seconds)d seconds on more than half of at least %(games)d games."
+        ),
+        Study.Exclusion.SAME_ANSWER: _(
+            "Gave one and the same answer to all of at least %(same)d games."
+        ),
+        Study.Exclusion.SAW_LITTLE: _(
+            "Saw under %(share)d%% of the moves in more than half of at least %(games)d games."
+        ),
+        Study.Exclusion.FAILED_QUIZ: _(
+            "Answered fewer than %(right)d of the %(asked)d shogi questions correctly."
+        ),
+        Study.Exclusion.FAILED_CATCH: _(
+            "Rated the catch games, whose moves are random, above %(middle)d on average."
+        ),
+    }
+    return sentences[rule] % {
+        "seconds": study.rush_seconds,
+        "games": conduct.FEWEST_TO_JUDGE_HABITS,
+        "same": conduct.FEWEST_TO_JUDGE_SAMENESS,
+        "share": 100 * conduct.LEAST_SHARE_SEEN,
+        "right": conduct.QUIZ_PASS_MARK,
+        "asked": len(quiz.board_questions()),
+        "middle": conduct.CANNOT_SAY,
+    }
+
+
+def flags_by_participant(study: Study) -> Flags:
+    """By every rule, whether or not the design applies it."""
+    viewings = _viewings(study)
     flagged = {}
-    for tally in tallies:
-        raised = {
-            Flag.RUSHED: _mostly(tally["rushed"], tally["timed"]),
-            Flag.UNOPENED: _mostly(tally["unopened"], tally["followed"]),
-            Flag.ONE_ANSWER: tally["scores"] == 1 and tally["ratings"] >= FEWEST_TO_JUDGE_SAMENESS,
-        }
-        if flags := [flag for flag, applies in raised.items() if applies]:
-            flagged[tally["rater"]] = flags
+    for rater, answers in study.participants.filter(preview=False).values_list(
+        "pk", "quiz_answers"
+    ):
+        if rules := broken_rules(viewings[rater], quiz.count_right(answers), study.rush_seconds):
+            flagged[rater] = [Study.Exclusion(rule) for rule in rules]
     return flagged
+
+
+def excluded_by_rule(study: Study) -> Flags:
+    """Those whom the design's own rules leave out of the results. Nobody can overrule them."""
+    if not study.applied_exclusions:
+        return {}
+    return {
+        rater: applied
+        for rater, rules in flags_by_participant(study).items()
+        if (applied := [rule for rule in rules if rule in study.applied_exclusions])
+    }
 
 
 @transaction.atomic
 def exclude(participant: Participant, reason: str, user: log.Actor) -> None:
     """Leave them out of the results. Nothing is deleted."""
     if not (reason := reason.strip()):
-        raise DomainError(gettext("Give the reason for the exclusion."))
+        raise DomainError(_("Give the reason for the exclusion."))
     participant.exclusion_reason = reason
     participant.save(update_fields=["exclusion_reason"])
     log.record(participant.study, user, LogEntry.Action.EXCLUDED, f"{participant.label}: {reason}")
@@ -69,5 +97,21 @@ def erase(participant: Participant, user: log.Actor) -> None:
     log.record(participant.study, user, LogEntry.Action.ERASED, participant.label)
 
 
-def _mostly(count: int, among: int) -> bool:
-    return among >= FEWEST_TO_JUDGE_PACE and 2 * count > among
+def _viewings(study: Study) -> defaultdict[int, list[Viewing]]:
+    rows = Rating.objects.filter(trial__participant__study=study).values_list(
+        "trial__participant",
+        "trial__game__role",
+        "score",
+        "active_seconds",
+        Coalesce("moves_seen", "furthest_move"),
+        Coalesce("trial__game__cut_at", "trial__game__length"),
+        "trial__game__length",
+    )
+    viewings = defaultdict(list)
+    for rater, role, score, seconds, seen, cut_at, length in rows:
+        if role == Game.Role.LIVE:
+            # They saw every move, and took their time, while they played it.
+            seconds = seen = None
+        share = None if seen is None else seen / max(1, min(cut_at, length))
+        viewings[rater].append(Viewing(score, seconds, share, role == Game.Role.CATCH))
+    return viewings

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.db import transaction
 from django.utils import timezone
@@ -11,11 +11,13 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from survey.domain.errors import ConflictError
+from survey.domain.people.letters import next_letter
 from survey.domain.study.lock import lock_study
 from survey.domain.trials import lookups
-from survey.domain.trials.access import check_admitted, lock
+from survey.domain.trials.access import check_admitted, consent_refusal, lock
 from survey.domain.trials.activity import Activity, total_activity
-from survey.domain.trials.answers import Strength, clean_answers
+from survey.domain.trials.answers import Strength, Value, clean_answers, clean_scales, questions_at
+from survey.domain.trials.drafts import Writer
 from survey.domain.trials.errors import (
     AlreadyAnsweredError,
     InvalidFieldsError,
@@ -24,7 +26,7 @@ from survey.domain.trials.errors import (
 )
 from survey.domain.trials.order import check_reached, deal_games
 from survey.domain.trials.text import clean_text
-from survey.models import Answer, Participant, Question, Rating, Study
+from survey.models import Answer, Participant, Rating, Study
 
 Step = Participant.Step
 
@@ -35,12 +37,15 @@ class Submission:
     reason: str = ""
     remembered: bool = False
     marked_moves: Sequence[int] = ()
+    scales: Mapping[str, object] = field(default_factory=dict)
 
 
 def consent_version(study: Study) -> str:
     """A hash of everything on the information sheet, in every language."""
     sheet = [study.title, study.information, study.consent_text]
     sheet += [study.contact, study.ethics_approval]
+    if study.sharing_required:
+        sheet.append("sharing required")
     return hashlib.sha256(json.dumps(sheet, sort_keys=True).encode()).hexdigest()[:16]
 
 
@@ -48,22 +53,30 @@ def consent_version(study: Study) -> str:
 def give_consent(
     participant: Participant,
     may_quote: bool = False,
-    may_share: bool = False,
+    may_share: bool | None = None,
     version_read: str | None = None,
 ) -> None:
     # Subsets stay balanced only if they are dealt one at a time.
     study = lock_study(participant.study)
     lock(participant)
     participant.study = study
+    if may_share is None:
+        may_share = study.sharing_required
     if participant.step != Step.CONSENT:
         if (participant.may_quote, participant.may_share) != (may_quote, may_share):
             raise AlreadyAnsweredError
         return
-    check_admitted(participant)
+    if reason := consent_refusal(participant):
+        raise ConflictError(reason)
+    if study.sharing_required and not may_share:
+        cause = _("To take part in this study, you need to agree to the sharing of your answers.")
+        raise InvalidFieldsError({"may_share": cause})
     version = consent_version(study)
     if version_read not in (None, version):
         raise ConflictError(_("The information sheet has changed. Please read it again."))
     deal_games(participant)
+    if not participant.preview:
+        participant.letter = next_letter(participant)
     participant.may_quote, participant.may_share = may_quote, may_share
     participant.consent_version, participant.consent_language = version, get_language() or ""
     participant.consented_at = timezone.now()
@@ -76,42 +89,47 @@ def submit_answers(
     stage: str,
     answers: Mapping[str, object],
     strength: Strength | None = None,
+    writer: Writer | None = None,
 ) -> None:
-    """Store a questionnaire. The first one may bring the participant's strength."""
+    """Store a questionnaire or the quiz. The first questionnaire may bring their strength."""
     lock(participant)
     steps_past = Step.values.index(participant.step) - Step.values.index(stage)
     if steps_past <= 0:
         check_admitted(participant)
     if steps_past < 0:
         raise OutOfTurnError
-    questions = {q.key: q for q in participant.study.questions.filter(stage=stage)}
-    cleaned = clean_answers(questions.values(), answers)
+    cleaned = clean_answers(questions_at(participant.study, stage), answers)
     if strength:
         with blaming("strength.value"):
             strength.check()
     stated = (strength.scale, strength.value) if strength else ("", None)
 
     if steps_past:
-        stored = participant.answers.filter(question__stage=stage)
-        same = cleaned == dict(stored.values_list("question__key", "value")) and (
-            stage == Question.Stage.POST
-            or stated == (participant.strength_scale, participant.strength)
+        same = cleaned == _stored_answers(participant, stage) and (
+            stage != Step.PRE or stated == (participant.strength_scale, participant.strength)
         )
         if not (same or participant.preview):
             raise AlreadyAnsweredError
         return
 
-    if not participant.preview:
+    if writer:
+        writer.check(participant.draft)
+    if stage == Step.QUIZ:
+        participant.quiz_answers = cleaned
+    elif not participant.preview:
         Answer.objects.bulk_create(
-            Answer(participant=participant, question=questions[key], value=value)
-            for key, value in cleaned.items()
+            Answer(participant=participant, question=question, value=cleaned[question.key])
+            for question in participant.study.questions.filter(key__in=cleaned)
         )
-    if stage == Question.Stage.PRE:
+    if stage == Step.PRE:
         participant.strength_scale, participant.strength = stated
-        _advance(participant, Step.GAME if participant.game_count else Step.POST)
-    else:
+    if stage == Step.POST:
         participant.finished_at = timezone.now()
         _advance(participant, Step.DONE)
+    elif stage == Step.PRE and participant.study.quiz:
+        _advance(participant, Step.QUIZ)
+    else:
+        _advance(participant, _step_after(participant, rated=0))
 
 
 def finish_practice(participant: Participant) -> None:
@@ -130,6 +148,7 @@ def submit_rating(
     position: int,
     submission: Submission,
     activity: Activity | None = None,
+    writer: Writer | None = None,
 ) -> None:
     """Store a rating, which is final. The hot path: one read, and two writes under the lock."""
     check_reached(participant, position)
@@ -138,37 +157,61 @@ def submit_rating(
     if participant.preview:
         _claim(participant, position)
         return
-    found = lookups.trial(participant, position)
-    if found is None:
+    trial = lookups.trial(participant, position)
+    if trial is None:
         # They withdrew while this request was on its way.
         raise OutOfTurnError
-    trial, length = found
+    study, length = participant.study, trial.moves_shown
     marks = sorted(set(submission.marked_moves))
     if marks and not 1 <= marks[0] <= marks[-1] <= length:
         cause = _("Moves are numbered from 1 to %(length)s.") % {"length": length}
         raise InvalidFieldsError({"marked_moves": cause})
-    answer = vars(submission) | {"reason": reason, "marked_moves": marks}
+    has_scales = trial.has_scales or submission.scales
+    answer = {
+        "score": submission.score,
+        "reason": reason,
+        "remembered": submission.remembered and not study.is_live,
+        "marked_moves": marks,
+        "scales": clean_scales(study, submission.scales) if has_scales else {},
+    }
     if position > participant.rated_count:
         check_admitted(participant)
-        seconds, furthest = total_activity(participant, activity)
+        total = total_activity(participant, activity)
         with transaction.atomic():
-            if _claim(participant, position):
+            if _claim(participant, position, writer):
                 Rating.objects.create(
-                    trial_id=trial,
-                    active_seconds=seconds,
-                    furthest_move=furthest and min(furthest, length),
+                    trial_id=trial.id,
+                    active_seconds=total.active_seconds,
+                    furthest_move=total.furthest_move and min(total.furthest_move, length),
+                    moves_seen=total.moves_seen and min(total.moves_seen, length),
                     **answer,
                 )
                 return
-    if Rating.objects.filter(trial=trial).values(*answer).first() != answer:
+            lock(participant)
+            if writer and position > participant.rated_count:
+                writer.check(participant.draft)
+    if Rating.objects.filter(trial=trial.id).values(*answer).first() != answer:
         raise AlreadyAnsweredError
 
 
-def _claim(participant: Participant, position: int) -> bool:
+def _stored_answers(participant: Participant, stage: str) -> dict[str, Value] | None:
+    if stage == Step.QUIZ:
+        return participant.quiz_answers
+    stored = participant.answers.filter(question__stage=stage)
+    return dict(stored.values_list("question__key", "value"))
+
+
+def _step_after(participant: Participant, rated: int) -> Step:
+    if rated == participant.game_count:
+        return Step.POST
+    return Step.PLAY if participant.study.is_live else Step.GAME
+
+
+def _claim(participant: Participant, position: int, writer: Writer | None = None) -> bool:
     """Move past this game. Of two requests at once, only one finds the row still to be moved."""
     changes = {
         "rated_count": position,
-        "step": Step.POST if position == participant.game_count else Step.GAME,
+        "step": _step_after(participant, position),
         "draft": None,
         "activity": None,
         "last_active_at": timezone.now(),
@@ -176,10 +219,12 @@ def _claim(participant: Participant, position: int) -> bool:
     waiting = Participant.objects.filter(
         pk=participant.pk, step=Step.GAME, rated_count=position - 1
     )
+    if writer:
+        waiting = waiting.filter(writer.may_replace)
     if not waiting.update(**changes):
         return False
-    for field, value in changes.items():
-        setattr(participant, field, value)
+    for name, value in changes.items():
+        setattr(participant, name, value)
     return True
 
 

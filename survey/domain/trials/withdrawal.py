@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.utils import timezone
 
+from survey.domain.people.erased import remember
 from survey.domain.study import log
 from survey.domain.trials.access import lock
 from survey.models import LogEntry, Participant
@@ -26,6 +27,7 @@ def withdraw(participant: Participant) -> None:
 def erase(participant: Participant) -> None:
     """Delete all that they gave. The empty row stays, so that their link can say so."""
     lock(participant)
+    remember(participant)
     participant.answers.all().delete()
     participant.trials.all().delete()
     for field in Participant._meta.concrete_fields:

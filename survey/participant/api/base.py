@@ -21,11 +21,14 @@ from rest_framework.views import APIView
 from survey.domain.errors import ConflictError, DomainError
 from survey.domain.trials import access
 from survey.domain.trials.drafts import StaleDraftError
-from survey.domain.trials.errors import InvalidFieldsError, NoSuchGameError
+from survey.domain.trials.errors import LONGEST_NAME, InvalidFieldsError, NoSuchGameError
 from survey.domain.trials.text import storable
 from survey.models import Participant
 
 MAX_BODY_MB = 2
+# Checking a value takes a thousand times as long as parsing it.
+MAX_VALUES = 5_000
+LONGEST_DETAIL = 1_000
 
 
 class BearerToken(BaseAuthentication):
@@ -90,7 +93,14 @@ class ParticipantView(APIView):
         return self.request.auth
 
     def body(self, shape: type[Serializer]) -> dict[str, Any]:
-        return _built(shape).run_validation(self.request.data)
+        meta = self.request.META
+        if "HTTP_TRANSFER_ENCODING" in meta and not meta.get("CONTENT_LENGTH"):
+            # Django takes a body of no stated length for an empty one.
+            data = BoundedJSONParser().parse(meta["wsgi.input"])
+        else:
+            data = self.request.data
+        _check_size(data)
+        return _built(shape).run_validation(data)
 
     def handle_exception(self, exc: Exception) -> Response:
         if isinstance(exc, exceptions.ValidationError):
@@ -98,9 +108,11 @@ class ParticipantView(APIView):
         if isinstance(exc, Participant.DoesNotExist):
             # Their row was deleted while the request was on its way.
             exc = exceptions.AuthenticationFailed(_("This link is no longer valid."))
+        if isinstance(exc, exceptions.UnsupportedMediaType):
+            exc = exceptions.UnsupportedMediaType(self.request.content_type[:LONGEST_NAME])
         if not isinstance(exc, DomainError):
             return super().handle_exception(exc)
-        reply: dict[str, Any] = {"detail": storable(str(exc))}
+        reply: dict[str, Any] = {"detail": storable(str(exc)[:LONGEST_DETAIL])}
         if isinstance(exc, InvalidFieldsError):
             reply["fields"] = {storable(name): storable(why) for name, why in exc.fields.items()}
         if isinstance(exc, StaleDraftError):
@@ -115,6 +127,20 @@ class ParticipantView(APIView):
     def default_response_headers(self) -> dict[str, str]:
         # The same address means something else to the next person at this computer.
         return super().default_response_headers | {"Cache-Control": "no-store"}
+
+
+def _check_size(body: object) -> None:
+    """Count the values in a body, at any depth, and stop as soon as they are too many."""
+    room = MAX_VALUES
+    for name, value in body.items() if isinstance(body, dict) else ():
+        waiting = [value]
+        while waiting:
+            inner, room = waiting.pop(), room - 1
+            if isinstance(inner, dict | list):
+                waiting += inner.values() if isinstance(inner, dict) else inner
+            if len(waiting) > room:
+                cause = _("A request may hold %(limit)s values.") % {"limit": f"{MAX_VALUES:,}"}
+                raise InvalidFieldsError({name: cause})
 
 
 @cache

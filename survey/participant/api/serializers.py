@@ -45,7 +45,9 @@ class ProgressSerializer(Serializer):
 class ConsentSerializer(Serializer):
     agreed = Boolean()
     may_quote = Boolean(default=False)
-    may_share = Boolean(default=False)
+    may_share = Boolean(
+        required=False, help_text="Left out, it is false unless the study requires it."
+    )
     version = Text(required=False, help_text="Of the sheet that was read. An old one gets 409.")
 
     def validate_agreed(self, agreed: bool) -> bool:
@@ -65,6 +67,7 @@ class QuestionSerializer(Serializer):
     required = serializers.BooleanField()  # type: ignore[assignment]
     prompt = Worded()
     choices = ChoiceSerializer(many=True)
+    sfen = serializers.CharField(required=False, help_text="The board that a quiz asks about.")
 
 
 class QuestionnaireSerializer(Serializer):
@@ -76,7 +79,22 @@ class StrengthSerializer(Serializer):
     value = Integer(help_text="A rating, or a rank: 1 for 1 dan, 0 for 1 kyu, -1 for 2 kyu.")
 
 
-class AnswersSerializer(Serializer):
+class VisitSerializer(Serializer):
+    visit = serializers.RegexField(
+        VISIT, required=False, help_text="Names one visit to the page. Visits are added up."
+    )
+
+
+class WriterSerializer(VisitSerializer):
+    based_on = Integer(
+        min_value=0,
+        max_value=MAX_REVISION,
+        required=False,
+        help_text="The last revision of the draft seen from the server. A newer one gets 409.",
+    )
+
+
+class AnswersSerializer(WriterSerializer):
     answers = serializers.DictField(
         help_text="By question: text, a number, a choice's key, or a list of keys."
     )
@@ -90,23 +108,22 @@ class GameSerializer(ViewerSerializer):
     judged_side = serializers.ChoiceField(Study.Side.values)
 
 
-class ActivitySerializer(Serializer):
-    visit = serializers.RegexField(
-        VISIT, required=False, help_text="Names one visit to the page. Visits are added up."
-    )
+class ActivitySerializer(VisitSerializer):
     active_seconds = Number(min_value=0, max_value=MAX_SECONDS, required=False, allow_null=True)
     furthest_move = Integer(min_value=0, max_value=MAX_MOVE, required=False, allow_null=True)
+    moves_seen = Integer(min_value=0, max_value=MAX_MOVE, required=False, allow_null=True)
 
 
-class RatingSerializer(ActivitySerializer):
+class RatingSerializer(ActivitySerializer, WriterSerializer):
     score = Integer(min_value=1, max_value=5, help_text="5: definitely human. 1: a computer.")
     reason = Text(default="", help_text=f"At most {MAX_TEXT:,} characters.")
     remembered = Boolean(default=False)
-    marked_moves = serializers.ListField(child=Integer(), max_length=MAX_MOVE, default=list)
+    marked_moves = serializers.ListField(child=Integer(), default=list)
+    scales = serializers.DictField(default=dict, help_text="From 1 to 5, by further question.")
 
 
 class DraftSerializer(Serializer):
-    page = serializers.RegexField(VISIT, help_text="`pre`, `game-POSITION` or `post`.")
+    page = serializers.RegexField(VISIT, help_text="`pre`, `quiz`, `game-POSITION` or `post`.")
     visit = serializers.RegexField(VISIT)
     revision = Integer(min_value=1, max_value=MAX_REVISION)
     values = serializers.DictField(child=serializers.ListField(child=Text()))

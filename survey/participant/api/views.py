@@ -7,14 +7,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from survey.domain.trials import access, activity, drafts, order, steps, withdrawal
-from survey.domain.trials.answers import Strength
+from survey.domain.trials.answers import Strength, questions_at
 from survey.domain.trials.errors import NoSuchGameError
 from survey.models import Game, Participant, Question
 from survey.participant.api import serializers as shapes
 from survey.participant.api.base import ParticipantView
 from survey.participant.payload import viewer_payload
 
-STAGE = OpenApiParameter("stage", str, OpenApiParameter.PATH, enum=Question.Stage.values)
+STAGE = OpenApiParameter("stage", str, OpenApiParameter.PATH, enum=["pre", "quiz", "post"])
 
 
 def replies(success: type, *refusals: int) -> dict[int, type]:
@@ -40,9 +40,15 @@ def progress(participant: Participant) -> Response:
     )
 
 
-def game_reply(participant: Participant, game: Game, position: int) -> Response:
-    side = participant.study.judged_side
-    return Response(viewer_payload(game) | {"position": position, "judged_side": side})
+def game_reply(game: Game, position: int) -> Response:
+    return Response(viewer_payload(game) | {"position": position, "judged_side": game.judged_side})
+
+
+def questions_reply(participant: Participant, stage: str) -> Response:
+    if participant.step == Participant.Step.CONSENT:
+        access.check_admitted(participant)
+    questions = questions_at(participant.study, stage)
+    return Response(shapes.QuestionnaireSerializer({"questions": questions}).data)
 
 
 class ProgressView(ParticipantView):
@@ -58,7 +64,7 @@ class ConsentView(ParticipantView):
         """Agree to take part. This deals the participant their games."""
         body = self.body(shapes.ConsentSerializer)
         steps.give_consent(
-            self.participant, body["may_quote"], body["may_share"], body.get("version")
+            self.participant, body["may_quote"], body.get("may_share"), body.get("version")
         )
         return progress(self.participant)
 
@@ -68,18 +74,22 @@ class QuestionnaireView(ParticipantView):
     @extend_schema(responses=replies(shapes.QuestionnaireSerializer, 409))
     def get(self, request: Request, stage: str) -> Response:
         """The questions, in the language that `Accept-Language` asks for."""
-        if self.participant.step == Participant.Step.CONSENT:
-            access.check_admitted(self.participant)
-        questions = self.participant.study.questions.filter(stage=stage)
-        return Response(shapes.QuestionnaireSerializer({"questions": questions}).data)
+        return questions_reply(self.participant, stage)
 
     @takes(shapes.AnswersSerializer, 400, 409)
     def put(self, request: Request, stage: str) -> Response:
         """Submit a questionnaire. Optional questions may be left out."""
         body = self.body(shapes.AnswersSerializer)
         strength = Strength(**body["strength"]) if body.get("strength") else None
-        steps.submit_answers(self.participant, stage, body["answers"], strength)
+        steps.submit_answers(self.participant, stage, body["answers"], strength, _writer(body))
         return progress(self.participant)
+
+
+class ScalesView(ParticipantView):
+    @extend_schema(responses=replies(shapes.QuestionnaireSerializer, 409))
+    def get(self, request: Request) -> Response:
+        """The further five-point questions that come with each game."""
+        return questions_reply(self.participant, Question.Stage.TRIAL)
 
 
 class PracticeView(ParticipantView):
@@ -91,7 +101,7 @@ class PracticeView(ParticipantView):
         game = order.practice_game(self.participant.study)
         if game is None:
             raise NoSuchGameError
-        return game_reply(self.participant, game, 0)
+        return game_reply(game, 0)
 
     @takes(None, 409)
     def put(self, request: Request) -> Response:
@@ -104,7 +114,7 @@ class GameView(ParticipantView):
     @extend_schema(responses=replies(shapes.GameSerializer, 404, 409))
     def get(self, request: Request, position: int) -> Response:
         """The game at this place in the participant's own order, once they have reached it."""
-        return game_reply(self.participant, order.game_at(self.participant, position), position)
+        return game_reply(order.game_at(self.participant, position), position)
 
 
 class RatingView(ParticipantView):
@@ -113,9 +123,9 @@ class RatingView(ParticipantView):
         """Submit a rating, which is final."""
         body = self.body(shapes.RatingSerializer)
         submission = steps.Submission(
-            body["score"], body["reason"], body["remembered"], body["marked_moves"]
+            body["score"], body["reason"], body["remembered"], body["marked_moves"], body["scales"]
         )
-        steps.submit_rating(self.participant, position, submission, _activity(body))
+        steps.submit_rating(self.participant, position, submission, _activity(body), _writer(body))
         return progress(self.participant)
 
 
@@ -154,5 +164,12 @@ class WithdrawalView(ParticipantView):
 
 def _activity(body: dict[str, Any]) -> activity.Activity:
     return activity.Activity(
-        body.get("visit", ""), body.get("active_seconds"), body.get("furthest_move")
+        body.get("visit", ""),
+        body.get("active_seconds"),
+        body.get("furthest_move"),
+        body.get("moves_seen"),
     )
+
+
+def _writer(body: dict[str, Any]) -> drafts.Writer | None:
+    return drafts.Writer(body.get("visit", ""), body["based_on"]) if "based_on" in body else None

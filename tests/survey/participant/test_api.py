@@ -9,9 +9,9 @@ from django.test.utils import CaptureQueriesContext
 
 from survey.domain.study.lifecycle import close_study
 from survey.domain.trials.steps import consent_version
-from survey.models import Answer, Rating, Trial
+from survey.models import Answer, Game, Rating, Trial
 from tests.factories import make_study
-from tests.participants import Api, add_questions_of_every_kind, ratings_of, reach
+from tests.participants import Api, add_questions_of_every_kind, add_scale, ratings_of, reach
 
 
 def test_the_whole_study(study):
@@ -207,6 +207,59 @@ def test_consent_stores_each_choice_and_the_version_read(study):
     assert participant.consent_language == "en"
 
 
+def test_where_sharing_is_required_agreeing_includes_it(researcher):
+    study = make_study(researcher, sharing_required=True)
+    participant = reach(study, "consent")
+    api = Api(participant)
+    refusal = api.put("consent", {"agreed": True, "may_share": False})
+    assert (refusal.status_code, list(refusal.json()["fields"])) == (400, ["may_share"])
+    for _twice in range(2):
+        assert api.put("consent", {"agreed": True}).json()["step"] == "pre"
+    participant.refresh_from_db()
+    study.sharing_required = False
+    assert participant.may_share
+    assert participant.consent_version != consent_version(study)
+
+
+def test_further_questions_come_with_each_rating(study):
+    api = Api(reach(study, "game"))
+    assert list(api.rate(1, scales={"fun": 3}).json()["fields"]) == ["scales.fun"]
+    add_scale(study, "fun", required=True)
+    add_scale(study, "skill")
+    assert [each["key"] for each in api.get("scales").json()["questions"]] == ["fun", "skill"]
+    for bad in ({}, {"fun": 0}, {"fun": 6}, {"fun": "3"}, {"fun": True}, {"fun": 2.5}):
+        assert list(api.rate(1, scales=bad).json()["fields"]) == ["scales.fun"], bad
+    assert [api.rate(1, scales={"fun": fun}).status_code for fun in (2, 2, 3)] == [200, 200, 409]
+    api.rate(2, scales={"fun": 5, "skill": 1})
+    stored = Rating.objects.order_by("pk").values_list("scales", flat=True)
+    assert list(stored) == [{"fun": 2}, {"fun": 5, "skill": 1}]
+
+
+def test_each_game_has_its_own_judged_side(study, client):
+    participant = reach(study, "game")
+    Game.objects.filter(trials__position=2).update(judged_side="w")
+    api = Api(participant)
+    for position, side, words in ((1, "b", "first player (▲"), (2, "w", "second player (△")):
+        assert api.get(f"games/{position}").json()["judged_side"] == side
+        assert words in client.get(f"/p/{participant.token}/").text
+        api.rate(position)
+
+
+@pytest.mark.parametrize(
+    ("step", "page", "path"),
+    [("pre", "pre", "questionnaires/pre"), ("game", "game-1", "games/1/rating")],
+)
+def test_submitting_does_not_discard_a_draft_that_the_page_has_not_seen(study, step, page, path):
+    api = Api(reach(study, step))
+    draft = {"page": page, "visit": "phone", "revision": 7, "values": {"reason": ["newer"]}}
+    api.put("draft", draft | {"based_on": 0})
+    answer = {"score": 3, "answers": {}, "visit": "laptop"}
+    refusal = api.put(path, answer | {"based_on": 2})
+    assert (refusal.status_code, refusal.json()["draft"]) == (409, draft)
+    assert api.get("draft").json() == {"page": page, "draft": draft}
+    assert [api.put(path, answer | {"based_on": 7}).status_code for _ in range(2)] == [200, 200]
+
+
 def test_tokens_that_open_nothing(study, client):
     revoked = reach(study, "game")
     study.participants.update(revoked=True)
@@ -242,7 +295,7 @@ def test_fetching_and_rating_a_game_take_six_queries(study):
     api = Api(reach(study, "game"))
     with CaptureQueriesContext(connection) as queries:
         api.get("games/1")
-        assert api.rate(1).json()["position"] == 2
+        assert api.rate(1, visit="v", based_on=0).json()["position"] == 2
     verbs = [query["sql"].split()[0] for query in queries if "SAVEPOINT" not in query["sql"]]
     assert verbs == ["SELECT", "SELECT", "SELECT", "SELECT", "UPDATE", "INSERT"]
 

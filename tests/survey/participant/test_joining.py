@@ -6,10 +6,11 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from survey.domain.study.lifecycle import close_study
 from survey.domain.trials.steps import give_consent
+from survey.domain.trials.withdrawal import withdraw
 from survey.limits import SIGN_UPS
-from survey.models import Participant
+from survey.models import Participant, Study
 from tests.factories import make_study
-from tests.participants import link
+from tests.participants import Api, link, reach
 
 
 @pytest.fixture
@@ -61,7 +62,43 @@ def test_resuming_is_offered_only_to_a_browser_that_asked(client, door, study):
     assertNotContains(Client().get(door), "That was me")
     assert client.post(door, {"resume": "1"}).url == own
     client.post(door, {"group": "amateur"})
-    assertNotContains(client.get(door), "That was me")
+    assertContains(client.get(door), "That was me", count=1)
+    assert client.post(door, {"resume": "2"}).status_code == 200
+
+
+def test_each_person_at_one_browser_finds_their_own_answers(client, door):
+    first = client.post(door, {"group": "amateur", "remember": "on"}).url
+    second = client.post(door, {"group": "professional", "remember": "on", "word": "Ｙagura "}).url
+    assertContains(client.get(door), "That was me", count=2)
+    assert client.post(door, {"resume": "1"}).url == first
+    for guess in ("", "mino"):
+        assertContains(client.post(door, {"resume": "2", "word": guess}), "That is not the word")
+    assert client.post(door, {"resume": "2", "word": "yagura"}).url == second
+    assert Participant.objects.count() == 2
+
+
+def test_switching_the_open_link_off_leaves_a_way_back(client, door, study):
+    own = client.post(door, {"group": "amateur", "remember": "on"}).url
+    Study.objects.update(open_link_enabled=False)
+    assertContains(client.get(door), "That was me", status_code=404)
+    assert client.post(door, {"resume": "1"}).url == own
+
+
+def test_the_stopping_rule_turns_away_newcomers_and_nobody_else(researcher, client):
+    study = make_study(researcher, open_link_enabled=True, stop_after_raters=1, subset_size=1)
+    door = f"/join/{study.open_token}/"
+    invited, under_way = reach(study, "consent"), reach(study, "game", external_id="early")
+    reach(study, "done")
+    for page in (
+        client.get(door),
+        client.post(door, {"group": "amateur"}),
+        client.get(link(invited)),
+    ):
+        assertContains(page, "takes no new participants")
+    assert Api(invited).put("consent", {"agreed": True}).status_code == 409
+    assert Api(under_way).rate(1).json()["rated"] == 1
+    assert client.post(f"{door}?PROLIFIC_PID=early", {"resume": "2"}).url == link(under_way)
+    assert Participant.objects.count() == 3
 
 
 def test_a_closed_study_lets_only_its_own_people_back(client, door, study):
@@ -81,3 +118,19 @@ def test_a_prolific_id_is_stored_and_leads_back_to_its_holder(door):
     stored = Participant.objects.values_list("external_id", flat=True)
     assert list(stored) == ["5f0a1b", "6e9d8c", "", ""]
     assertContains(Client().get(f"{door}?PROLIFIC_PID=5f0a1b"), "?PROLIFIC_PID=5f0a1b&amp;lang=ja")
+
+
+def test_a_prolific_id_leads_back_after_closing_too(door, study):
+    own = Client().post(f"{door}?PROLIFIC_PID=5f0a1b", {"group": "amateur"}).url
+    close_study(study)
+    assertContains(Client().get(f"{door}?PROLIFIC_PID=5f0a1b"), "That was me")
+    assert Client().post(f"{door}?PROLIFIC_PID=5f0a1b", {"resume": "1"}).url == own
+
+
+def test_a_withdrawn_prolific_id_cannot_sign_up_again(client, door):
+    client.post(f"{door}?PROLIFIC_PID=5f0a1b", {"group": "amateur"})
+    withdraw(Participant.objects.get())
+    again = client.post(f"{door}?PROLIFIC_PID=5f0a1b", {"group": "amateur"})
+    assertContains(again, "cannot take part in it again")
+    assert Participant.objects.get().external_id == ""
+    assert client.post(f"{door}?PROLIFIC_PID=6e9d8c", {"group": "amateur"}).status_code == 302

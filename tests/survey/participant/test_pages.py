@@ -67,21 +67,24 @@ def test_links_that_lead_to_no_question(researcher, client):
 )
 def test_when_the_truth_is_told(researcher, client, policy, while_open, once_closed):
     study = make_study(researcher, debrief=policy, subset_size=1)
-    finished, unfinished = reach(study, "done"), reach(study, "post")
+    people = reach(study, "done"), reach(study, "post"), reach(study, "game", rated=3)
 
-    def told(participant):
-        return "depth-only" in client.get(link(participant)).text
+    def told():
+        return ["Who played each game" in client.get(link(each)).text for each in people]
 
-    assert (told(finished), told(unfinished)) == (while_open, False)
+    assert told() == [while_open, False, False]
     close_study(study)
-    assert (told(finished), told(unfinished)) == (once_closed, False)
+    assert told() == [once_closed, once_closed, False]
+    for each in people:
+        assertContains(client.get(link(each)), f'value="http://testserver{link(each)}"')
 
 
 def test_the_debrief_counts_only_games_on_which_they_took_a_side(researcher, client):
     participant = reach(make_study(researcher, debrief=Study.Debrief.AT_ONCE), "done")
     for key, score in (("human", 4), ("noise", 1), ("proposed", 5), ("depth-only", 3)):
         ratings_of(participant).filter(trial__game__condition__key=key).update(score=score)
-    assert {(reveal.condition, reveal.right) for reveal in debrief(participant)} == {
+    keys = participant.trials.order_by("position").values_list("game__condition__key", flat=True)
+    assert {(key, each.right) for key, each in zip(keys, debrief(participant), strict=True)} == {
         ("human", True),
         ("noise", True),
         ("proposed", False),
@@ -90,11 +93,30 @@ def test_the_debrief_counts_only_games_on_which_they_took_a_side(researcher, cli
     assertContains(client.get(link(participant)), "You got 10 right, of the 15 on which")
 
 
+def test_the_debrief_goes_by_who_played_and_uses_the_labels(researcher, client):
+    study = make_study(researcher, debrief="at_once", subset_size=1, catch_games=1)
+    study.conditions.filter(key="noise").update(
+        key="masters", source="people", player="", label={"en": "A <master>", "ja": "名人"}
+    )
+    study.games.filter(condition__key="masters").update(player="")
+    participant = reach(study, "done")
+    ratings_of(participant).update(score=5)
+    page = client.get(link(participant))
+    assertContains(page, "You got 2 right, of the 5 on which")
+    assertContains(page, "A &lt;master&gt;")
+    assertContains(page, "as a check of attention", count=1)
+    assertContains(client.get(f"{link(participant)}?lang=ja"), "名人")
+    for key in ("masters", "depth-only", "proposed"):
+        assertNotContains(page, key)
+
+
 def test_the_completion_link_is_given_only_at_the_end(researcher, client):
     url = "https://recruiter.example/complete?cc=C0DE"
     study = make_study(researcher, completion_url=url, subset_size=1)
     assertNotContains(client.get(link(reach(study, "post"))), "C0DE")
     assertContains(client.get(link(reach(study, "done"))), f'href="{url}"')
+    close_study(study)
+    assertNotContains(client.get(link(study.participants.get(step="post"))), "C0DE")
 
 
 def test_withdrawing_erases_their_answers_and_nobody_elses(study, client):

@@ -39,3 +39,22 @@ def test_subsets_are_balanced_for_each_person_and_within_each_group(researcher):
     for group, times in (("amateur", 4), ("professional", 2)):
         games = Trial.objects.filter(participant__group__key=group).values_list("game")
         assert list(Counter(games).values()) == [times] * 20
+
+
+def test_raters_are_linked_across_the_games_of_a_subset(researcher):
+    study = make_study(researcher, subset_size=2)
+    study.games.filter(number__in=[1, 6, 11, 16]).update(role=Game.Role.POOL)
+    reach(study, "pre", group="professional", token="first")
+    hands = [frozenset(order_of(reach(study, "pre", token=f"seed{n}"))) for n in range(6)]
+    assert len(set(hands)) == 6
+
+
+def test_catch_games_come_on_top_and_at_any_place(researcher):
+    study = make_study(researcher, subset_size=1, catch_games=2)
+    assert games_per_participant(study) == 6
+    places = Counter()
+    for number in range(15):
+        trials = reach(study, "pre", token=f"seed{number}").trials
+        assert Counter(trials.values_list("game__role", flat=True)) == {"rated": 4, "catch": 2}
+        places.update(trials.filter(game__role="catch").values_list("position", flat=True))
+    assert set(places) == {1, 2, 3, 4, 5, 6}

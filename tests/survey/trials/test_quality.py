@@ -7,8 +7,11 @@ from survey.domain.errors import DomainError
 from survey.domain.people import recruiting
 from survey.domain.people.progress import progress_of
 from survey.domain.trials import quality
-from survey.domain.trials.quality import Flag
-from survey.models import Participant, Rating
+from survey.domain.trials.activity import Activity
+from survey.domain.trials.steps import Submission, submit_rating
+from survey.models import Game, Participant, Rating, Study
+from tests.factories import make_study
+from tests.participants import RIGHT_ANSWERS, ratings_of, reach
 from tests.respondents import respond
 
 
@@ -16,11 +19,13 @@ from tests.respondents import respond
     ("conduct", "flags"),
     [
         ({}, None),
-        ({"seconds": 19}, [Flag.RUSHED]),
+        ({"seconds": 19}, ["rushed"]),
         ({"seconds": 20}, None),
-        ({"furthest": 0}, [Flag.UNOPENED]),
-        ({"scores": [3] * 5}, [Flag.ONE_ANSWER]),
-        ({"scores": [3] * 5, "seconds": 2, "furthest": 0}, list(Flag)),
+        ({"furthest": 0}, ["saw_little"]),
+        ({"furthest": 3, "seconds": 25}, ["saw_little"]),
+        ({"furthest": 25}, None),
+        ({"scores": [3] * 5}, ["same_answer"]),
+        ({"scores": [3] * 5, "seconds": 2, "furthest": 0}, ["rushed", "same_answer", "saw_little"]),
         ({"scores": [3] * 4}, None),
         ({"scores": [1, 2], "seconds": 2, "furthest": 0}, None),
         ({"seconds": None, "furthest": None}, None),
@@ -37,7 +42,55 @@ def test_a_few_quick_games_are_not_rushing(study):
     assert quality.flags_by_participant(study) == {}
 
     Rating.objects.filter(score=3).update(active_seconds=3)
-    assert quality.flags_by_participant(study) == {participant.pk: [Flag.RUSHED]}
+    assert quality.flags_by_participant(study) == {participant.pk: ["rushed"]}
+
+
+def test_jumping_to_the_end_is_not_seeing_the_game(study):
+    participant = reach(study, "game")
+    for position in range(1, 4):
+        submit_rating(participant, position, Submission(3), Activity("v", 60, 80, moves_seen=5))
+    assert quality.flags_by_participant(study) == {participant.pk: ["saw_little"]}
+    Game.objects.update(cut_at=20)
+    assert quality.flags_by_participant(study) == {}
+
+
+def test_three_right_answers_pass_the_quiz(researcher):
+    study = make_study(researcher, quiz=True)
+    three = RIGHT_ANSWERS | {"check": "R", "mate": "S"}
+    respond(study, scores=[], quiz=three)
+    failed = respond(study, scores=[], quiz=three | {"pawn": "2"})
+    reach(study, "quiz")
+    assert quality.flags_by_participant(study) == {failed.pk: ["failed_quiz"]}
+
+
+@pytest.mark.parametrize(("catches", "flags"), [((1, 5), None), ((3, 4), ["failed_catch"])])
+def test_catch_games_are_judged_by_their_scores_and_not_their_time(researcher, catches, flags):
+    study = make_study(researcher, catch_games=2, subset_size=1)
+    participant = respond(study, scores=range(1, 6))
+    submit_rating(participant, 6, Submission(2), Activity("v", 90, 60))
+    ratings = ratings_of(participant)
+    for rating, score in zip(ratings.filter(trial__game__role="catch"), catches, strict=True):
+        ratings.filter(pk=rating.pk).update(score=score, active_seconds=1)
+    for rating in ratings.filter(trial__game__role="rated")[:2]:
+        ratings.filter(pk=rating.pk).update(active_seconds=1)
+    assert quality.flags_by_participant(study).get(participant.pk) == flags
+
+
+def test_only_the_designs_rules_exclude(researcher, django_assert_num_queries):
+    study = make_study(researcher, applied_exclusions=["saw_little"])
+    respond(study, scores=[1, 2, 3], seconds=2)
+    skimmer = respond(study, scores=[1, 2, 3], seconds=2, furthest=3)
+    assert quality.excluded_by_rule(study) == {skimmer.pk: [Study.Exclusion.SAW_LITTLE]}
+    study.applied_exclusions = []
+    with django_assert_num_queries(0):
+        assert quality.excluded_by_rule(study) == {}
+
+
+def test_each_rule_is_stated_with_its_threshold(study):
+    words = {rule: quality.rule_in_words(rule, study) for rule in Study.Exclusion}
+    assert words["rushed"].startswith("Spent under 20 seconds")
+    assert words["saw_little"].startswith("Saw under 25% of the moves")
+    assert "3 of the 5" in words["failed_quiz"]
 
 
 def test_an_exclusion_needs_a_reason_is_logged_and_can_be_undone(study, researcher):
