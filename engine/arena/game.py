@@ -11,9 +11,8 @@ from engine.players.seat import DECLARE, RESIGN, Seat
 from engine.players.seeds import derive_seed
 from engine.players.spec import PlayerError, PlayerSpec, short_name
 from engine.rules.record import Contestant, Ending, Record, Side
+from engine.rules.referee import MOST_PLIES
 
-# The limit of computer tournaments. A game that reaches it is drawn.
-MOST_PLIES = 320
 SIDES: tuple[Side, Side] = ("b", "w")
 
 

@@ -2,16 +2,9 @@
 
 import numba
 
-from engine.core.geometry import (
-    DIRECTIONS,
-    LINES,
-    MOVES_IN,
-    NO_SQUARE,
-    SLIDES_IN,
-    STEP,
-)
-from engine.core.jit import inlined, kernel
-from engine.core.pieces import EMPTY, belongs_to
+from engine.core.geometry import A_SLIDE, APPROACHES, NO_SQUARE, STEP_TOWARDS, WAY, WAYS_OF
+from engine.core.jit import inlined, kernel, lowest_bit
+from engine.core.pieces import EMPTY
 from engine.core.position import POSITION_TYPE, Position
 
 
@@ -25,24 +18,34 @@ def first_occupied(position: Position, square: int, step: int) -> int:
 
 
 @inlined
-def attacker_along(position: Position, target: int, colour: int, direction: int) -> int:
-    """The square of that colour's piece that reaches the target by moving in a direction."""
-    square = target - STEP[direction]
-    movement = MOVES_IN[position.squares[square]]
-    if direction < LINES and position.squares[square] == EMPTY:
-        square = first_occupied(position, square, -STEP[direction])
-        movement = SLIDES_IN[position.squares[square]]
-    if movement >> direction & 1 and belongs_to(position.squares[square], colour):
-        return square
-    return NO_SQUARE
+def attacks(position: Position, start: int, target: int) -> bool:
+    way = WAY[start, target]
+    if not WAYS_OF[position.squares[start]] >> way & 1:
+        return False
+    if way >= A_SLIDE:
+        step = STEP_TOWARDS[start, target]
+        square = start + step
+        while square != target and position.squares[square] == EMPTY:
+            square += step
+        return square == target
+    return True
+
+
+@inlined
+def attackers(position: Position, target: int, colour: int, word: int) -> int:
+    """A bit for each of that colour's pieces that attacks the target, in one half of the board."""
+    pieces = found = position.occupied[colour, word] & APPROACHES[target, word]
+    while pieces:
+        bit = lowest_bit(pieces)
+        pieces &= pieces - 1
+        if not attacks(position, 64 * word + bit, target):
+            found ^= 1 << bit
+    return found
 
 
 @kernel(numba.boolean(POSITION_TYPE, numba.int64, numba.int64))
 def is_attacked(position: Position, target: int, colour: int) -> bool:
-    for direction in range(DIRECTIONS):
-        if attacker_along(position, target, colour, direction) != NO_SQUARE:
-            return True
-    return False
+    return attackers(position, target, colour, 0) | attackers(position, target, colour, 1) != 0
 
 
 @inlined

@@ -1,9 +1,7 @@
 """The rules of shogi behind a typed Python API. Moves are USI text."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
 
 import numpy as np
 
@@ -15,24 +13,18 @@ from engine.core.endings import (
     can_declare,
     repetition,
 )
-from engine.core.errors import GameTooLongError, IllegalMoveError
+from engine.core.errors import GameTooLongError
 from engine.core.movegen import ALL, generate_moves, is_legal
 from engine.core.moves import MOST_MOVES, from_usi, to_usi
 from engine.core.position import LONGEST_GAME, Position, copy_position, make_move, unmake_move
 from engine.core.sfen import format_sfen, parse_sfen
+from engine.rules.errors import IllegalMoveError
 from engine.rules.record import START_SFEN, Side
+from engine.rules.referee import Outcome
 
 _SIDES: tuple[Side, ...] = ("b", "w")
 # Nearly every game starts from one of a few positions.
 _parse_start = lru_cache(maxsize=32)(parse_sfen)
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    """How the rules have ended a game. Perpetual check is a foul."""
-
-    winner: Side | None
-    ending: Literal["mate", "repetition", "foul"]
 
 
 class Board:

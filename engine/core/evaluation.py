@@ -36,7 +36,13 @@ WEIGHT_SCALE = 32
 
 Evaluation: TypeAlias = Any
 EVALUATION = np.dtype(
-    [("material", np.int32, PIECE_CODES), ("pairs", np.int16, (FEATURES, FEATURES))], align=True
+    [
+        ("material", np.int32, PIECE_CODES),
+        # Summing a table of zeros would take a sixth of a search that counts material alone.
+        ("has_pairs", np.bool_),
+        ("pairs", np.int16, (FEATURES, FEATURES)),
+    ],
+    align=True,
 )
 EVALUATION_TYPE = numba.from_dtype(EVALUATION)
 
@@ -57,7 +63,7 @@ def make_evaluation(piece_values: np.ndarray, pairs: np.ndarray | int = 0) -> Ev
     values[KING] = 0
     evaluation["material"][BLACK_FLAG : BLACK_FLAG + KINDS] = values
     evaluation["material"][WHITE_FLAG : WHITE_FLAG + KINDS] = -values
-    evaluation["pairs"][:] = pairs
+    evaluation["pairs"][:], evaluation["has_pairs"] = pairs, np.any(pairs)
     return evaluation
 
 
@@ -78,6 +84,8 @@ def evaluate(position: Position, evaluation: Evaluation) -> int:
 @inlined
 def _replacement(position: Position, evaluation: Evaluation, old: int, new: int) -> int:
     """The change when one of the position's features becomes another."""
+    if not evaluation.has_pairs:
+        return 0
     pairs = evaluation.pairs
     change = pairs[new, new] - pairs[new, old]
     for slot in range(position.piece_count):

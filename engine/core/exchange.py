@@ -2,9 +2,9 @@
 
 import numba
 
-from engine.core.attacks import attacker_along
-from engine.core.geometry import DIRECTIONS, NO_SQUARE
-from engine.core.jit import inlined, kernel
+from engine.core.attacks import attackers
+from engine.core.geometry import DIRECTIONS, NO_SQUARE, direction_between
+from engine.core.jit import inlined, kernel, lowest_bit
 from engine.core.moves import destination, is_drop, is_promotion, origin
 from engine.core.pieces import EMPTY, NOMINAL_VALUE, PROMOTED, capture_value, kind_of
 from engine.core.position import POSITION_TYPE, Position, captured_kind, moving_kind
@@ -13,12 +13,16 @@ from engine.core.position import POSITION_TYPE, Position, captured_kind, moving_
 @inlined
 def _cheapest_attacker(position: Position, target: int, colour: int) -> int:
     cheapest, lowest = NO_SQUARE, 0
-    for direction in range(DIRECTIONS):
-        square = attacker_along(position, target, colour, direction)
-        if square != NO_SQUARE:
+    for word in range(2):
+        takers = attackers(position, target, colour, word)
+        while takers:
+            square = 64 * word + lowest_bit(takers)
+            takers &= takers - 1
             value = NOMINAL_VALUE[kind_of(position.squares[square])]
-            if cheapest == NO_SQUARE or value < lowest:
-                cheapest, lowest = square, value
+            # Between equals, the direction decides.
+            rank = value * DIRECTIONS + direction_between(square, target)
+            if cheapest == NO_SQUARE or rank < lowest:
+                cheapest, lowest = square, rank
     return cheapest
 
 

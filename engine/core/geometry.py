@@ -21,6 +21,7 @@ from engine.core.pieces import (
     ROOK,
     SILVER,
     TOKIN,
+    WALL,
     WHITE,
     make_piece,
 )
@@ -101,19 +102,41 @@ def _movement_tables() -> tuple[np.ndarray, np.ndarray]:
     return reaches, sliding
 
 
-def _line_table() -> np.ndarray:
-    table = np.zeros((CELLS, CELLS), np.int8)
+def _line_tables() -> tuple[np.ndarray, np.ndarray]:
+    steps, ways = np.zeros((CELLS, CELLS), np.int8), np.zeros((CELLS, CELLS), np.int8)
     on_board = set(SQUARES.tolist())
     for start in on_board:
-        for step in STEP[:LINES].tolist():
+        for direction, step in enumerate(STEP.tolist()):
             square = start + step
-            while square in on_board:
-                table[start, square] = step
+            if square in on_board:
+                ways[start, square] = A_STEP + direction
+            while square in on_board and direction < LINES:
+                steps[start, square] = step
+                ways[start, square] = ways[start, square] or A_SLIDE + direction
                 square += step
-    return table
+    return steps, ways
+
+
+def _as_sets(members: np.ndarray) -> np.ndarray:
+    """From a truth for each cell, to a bit for each in two words."""
+    return np.packbits(members, axis=-1, bitorder="little").view("<i8").astype(np.int64)
 
 
 # By piece, a bit for each direction: those it moves in at all, and those it slides along.
 MOVES_IN, SLIDES_IN = _movement_tables()
-# The step that leads from one square to another, or 0 if they share no line.
-STEP_TOWARDS = _line_table()
+# A way from one square to another is a direction plus one of these, or 0 if there is none.
+A_STEP, A_SLIDE = 16, 32
+# By [from, to]: the step along the line that they share, or 0; and the way.
+STEP_TOWARDS, WAY = _line_tables()
+# By piece, a bit for each way that it can go.
+WAYS_OF = MOVES_IN << A_STEP | SLIDES_IN << A_SLIDE
+ON_BOARD = _as_sets(np.isin(np.arange(CELLS), SQUARES))
+# By square, where any piece could come from.
+APPROACHES = _as_sets(WAY != 0)
+# By [piece, square], where it could go on an empty board.
+REACH = _as_sets(WAYS_OF[:WALL, None, None] >> WAY & 1 != 0)
+
+
+@inlined
+def direction_between(start: int, end: int) -> int:
+    return WAY[start, end] % A_STEP

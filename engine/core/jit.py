@@ -21,8 +21,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ROOT = Path(__file__).resolve().parents[2]
 _ENGINE_IMPORT = re.compile(rb"^from (engine[\w.]*) import", re.MULTILINE)
+_NEVER_COMPILED = ("engine.errors", "engine.files", "engine.rules")
 # Reference counting on every array argument would cost more than most of these functions do.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def inlined(function: Function) -> Function:
@@ -57,7 +58,7 @@ def cache_folder(module: str) -> Path:
     while pending:
         name = pending.pop()
         path = _ROOT.joinpath(*name.split(".")).with_suffix(".py")
-        if name not in sources and path.is_file():
+        if name not in sources and path.is_file() and not name.startswith(_NEVER_COMPILED):
             sources[name] = path.read_bytes()
             pending += [found.decode() for found in _ENGINE_IMPORT.findall(sources[name])]
     digest = hashlib.sha256(b"".join(sources[name] for name in sorted(sources)))

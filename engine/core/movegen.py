@@ -3,21 +3,26 @@
 import numba
 import numpy as np
 
-from engine.core.attacks import attacker_along, first_occupied, is_attacked
+from engine.core.attacks import attackers, attacks, first_occupied, is_attacked
 from engine.core.geometry import (
+    CELLS,
     DIRECTIONS,
     FILE_OF,
     LINES,
     MOVES_IN,
     NO_SQUARE,
+    ON_BOARD,
+    REACH,
     SLIDES_IN,
     SQUARES,
     STEP,
     STEP_TOWARDS,
+    direction_between,
     forward,
     in_promotion_zone,
     is_stranded,
     opposite,
+    ranks_to_go,
 )
 from engine.core.jit import inlined, kernel, lowest_bit
 from engine.core.moves import (
@@ -48,6 +53,17 @@ from engine.core.position import POSITION_TYPE, Position
 ALL, SENSIBLE, TACTICAL = range(3)
 
 _DOUBLE_CHECK = -1
+# By [colour, square], a bit for each kind that could move again from there.
+_UNSTRANDED = np.array(
+    [
+        [
+            sum(1 << kind for kind in range(PAWN, KING) if not is_stranded(us, kind, at))
+            for at in range(CELLS)
+        ]
+        for us in range(2)
+    ],
+    np.int16,
+)
 
 
 @inlined
@@ -55,9 +71,11 @@ def _checker(position: Position) -> int:
     """The square of the piece that gives check, NO_SQUARE, or _DOUBLE_CHECK."""
     king, found = position.kings[position.turn], NO_SQUARE
     if king != NO_SQUARE:
-        for direction in range(DIRECTIONS):
-            square = attacker_along(position, king, position.turn ^ 1, direction)
-            if square != NO_SQUARE:
+        for word in range(2):
+            checkers = attackers(position, king, position.turn ^ 1, word)
+            while checkers:
+                square = 64 * word + lowest_bit(checkers)
+                checkers &= checkers - 1
                 found = square if found == NO_SQUARE else _DOUBLE_CHECK
     return found
 
@@ -77,10 +95,9 @@ def _unpinned_directions(position: Position, square: int, colour: int) -> int:
     step = STEP_TOWARDS[king, square]
     if step != 0 and first_occupied(position, king, step) == square:
         behind = position.squares[first_occupied(position, square, step)]
-        if SLIDES_IN[behind] != 0 and belongs_to(behind, colour ^ 1):
-            for direction in range(LINES):
-                if STEP[direction] == -step and SLIDES_IN[behind] >> direction & 1:
-                    return 1 << direction | 1 << opposite(direction)
+        direction = direction_between(square, king)
+        if SLIDES_IN[behind] >> direction & 1 and belongs_to(behind, colour ^ 1):
+            return 1 << direction | 1 << opposite(direction)
     return (1 << DIRECTIONS) - 1
 
 
@@ -101,14 +118,14 @@ def _pawn_drop_mates(position: Position, square: int) -> bool:
     king = position.kings[them]
     position.squares[square] = make_piece(position.turn, PAWN)
     escapes = False
-    for direction in range(DIRECTIONS):
-        taker = attacker_along(position, square, them, direction)
-        if taker != NO_SQUARE and taker != king:
-            escapes |= _unpinned_directions(position, taker, them) >> direction & 1 != 0
-        if direction < LINES and not escapes:
-            refuge = king + STEP[direction]
-            if not position.squares[refuge] & flag_of(them):
-                escapes = _king_may_enter(position, them, refuge)
+    for taker in SQUARES:
+        if taker != king and belongs_to(position.squares[taker], them):
+            free = _unpinned_directions(position, taker, them) >> direction_between(taker, square)
+            escapes |= attacks(position, taker, square) and free & 1 != 0
+    for direction in range(LINES):
+        refuge = king + STEP[direction]
+        if not escapes and not position.squares[refuge] & flag_of(them):
+            escapes = _king_may_enter(position, them, refuge)
     position.squares[square] = EMPTY
     return not escapes
 
@@ -120,29 +137,31 @@ def _may_drop(position: Position, kind: int, square: int) -> bool:
         return False
     if kind != PAWN:
         return True
-    if position.pawn_files[us] >> FILE_OF[square] & 1:
+    if position.pawns_on_file[us, FILE_OF[square]]:
         return False
     checks = square + forward(us) == position.kings[us ^ 1]
     return not (checks and _pawn_drop_mates(position, square))
 
 
 @inlined
-def _add_drops(position: Position, checker: int, moves: np.ndarray, count: int) -> int:
+def _add_drops(position: Position, targets: tuple[int, int], moves: np.ndarray, count: int) -> int:
     us, held = position.turn, 0
     for kind in range(PAWN, KING):
         held |= (position.hands[us, kind] > 0) << kind
     if held == 0:
         return count
-    for square in SQUARES:
-        empty = position.squares[square] == EMPTY
-        if empty and _answers_check(position.kings[us], checker, square):
-            kinds = held
+    for word in range(2):
+        empty = targets[word] & ~(position.occupied[0, word] | position.occupied[1, word])
+        while empty:
+            square = 64 * word + lowest_bit(empty)
+            empty &= empty - 1
+            kinds = held & _UNSTRANDED[us, square]
+            if kinds >> PAWN & 1 and not _may_drop(position, PAWN, square):
+                kinds ^= 1 << PAWN
             while kinds:
-                kind = lowest_bit(kinds)
+                moves[count] = drop_move(lowest_bit(kinds), square)
                 kinds &= kinds - 1
-                if _may_drop(position, kind, square):
-                    moves[count] = drop_move(kind, square)
-                    count += 1
+                count += 1
     return count
 
 
@@ -176,6 +195,8 @@ def _add_piece_moves(
         direction = lowest_bit(directions)
         directions &= directions - 1
         end = start + STEP[direction]
+        if scope == TACTICAL and SLIDES_IN[piece] >> direction & 1:
+            end = first_occupied(position, start, STEP[direction])
         while not position.squares[end] & flag_of(us):
             if start == king or _answers_check(king, checker, end):
                 count = _add_step(position, start, end, scope, moves, count)
@@ -185,19 +206,44 @@ def _add_piece_moves(
     return count
 
 
+@inlined
+def _targets(position: Position, checker: int, scope: int) -> tuple[int, int]:
+    """A bit for each square on which a move of interest can end, unless it is the king's."""
+    us = position.turn
+    if checker == NO_SQUARE:
+        if scope == TACTICAL:
+            return position.occupied[us ^ 1, 0], position.occupied[us ^ 1, 1]
+        return ON_BOARD[0], ON_BOARD[1]
+    low = high = 0
+    square = checker
+    while checker != _DOUBLE_CHECK and square != position.kings[us]:
+        low |= (square < 64) << (square & 63)
+        high |= (square >= 64) << (square & 63)
+        square += STEP[direction_between(checker, position.kings[us])]
+    return low, high
+
+
 @kernel(numba.int64(POSITION_TYPE, numba.int16[::1], numba.int64))
 def generate_moves(position: Position, moves: np.ndarray, scope: int) -> int:
     """Write legal moves into `moves`, and return how many there are."""
     us, checker, count = position.turn, _checker(position), 0
+    low, high = _targets(position, checker, scope)
     for word in range(2):
         pieces = position.occupied[us, word]
         while pieces:
             start = 64 * word + lowest_bit(pieces)
             pieces &= pieces - 1
-            if checker != _DOUBLE_CHECK or start == position.kings[us]:
+            # In check or in quiescence, most pieces can be passed over without walking their moves.
+            piece = position.squares[start]
+            reaches = REACH[piece, start, 0] & low | REACH[piece, start, 1] & high != 0
+            if checker == NO_SQUARE:
+                reaches |= (kind_of(piece) == PAWN) & (ranks_to_go(us, start) <= 3)
+            else:
+                reaches |= start == position.kings[us]
+            if reaches:
                 count = _add_piece_moves(position, start, checker, scope, moves, count)
-    if scope != TACTICAL and checker != _DOUBLE_CHECK:
-        count = _add_drops(position, checker, moves, count)
+    if scope != TACTICAL:
+        count = _add_drops(position, (low, high), moves, count)
     return count
 
 

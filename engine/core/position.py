@@ -39,9 +39,9 @@ POSITION = np.dtype(
         ("squares", np.uint8, CELLS),
         ("hands", np.uint8, (2, KING)),
         ("kings", np.int64, 2),
-        # For each colour, a bit for each square that it occupies, and for each file with its pawn.
+        # For each colour, a bit for each square that it occupies, and its pawns on each file.
         ("occupied", np.int64, (2, 2)),
-        ("pawn_files", np.int64, 2),
+        ("pawns_on_file", np.int8, (2, 9)),
         # Each piece keeps one slot in `features` wherever it goes.
         ("piece_count", np.int64),
         ("features", np.uint16, MOST_PIECES),
@@ -80,17 +80,16 @@ def copy_position(position: Position) -> Position:
 
 
 @inlined
-def _toggle(position: Position, piece: int, square: int) -> None:
+def _toggle(position: Position, piece: int, square: int, change: int) -> None:
     colour = colour_of(piece)
     position.key ^= _SQUARE_KEY[piece, square]
     position.occupied[colour, square >> 6] ^= 1 << (square & 63)
-    if kind_of(piece) == PAWN:
-        position.pawn_files[colour] ^= 1 << FILE_OF[square]
+    position.pawns_on_file[colour, FILE_OF[square]] += change * (kind_of(piece) == PAWN)
 
 
 @inlined
 def _place(position: Position, piece: int, square: int, slot: int) -> None:
-    _toggle(position, piece, square)
+    _toggle(position, piece, square, 1)
     position.squares[square] = piece
     position.square_slot[square] = slot
     position.features[slot] = BOARD_FEATURE[piece, square]
@@ -100,7 +99,7 @@ def _place(position: Position, piece: int, square: int, slot: int) -> None:
 
 @inlined
 def _lift(position: Position, square: int) -> int:
-    _toggle(position, position.squares[square], square)
+    _toggle(position, position.squares[square], square, -1)
     position.squares[square] = EMPTY
     return position.square_slot[square]
 

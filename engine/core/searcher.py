@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from engine.core.board import Board
-from engine.core.errors import IllegalMoveError, InvalidPositionError
 from engine.core.evaluation import Evaluation
 from engine.core.geometry import NO_SQUARE
 from engine.core.moves import from_usi, to_usi
 from engine.core.position import Position, copy_position
 from engine.core.search import alpha_beta, score_move
 from engine.core.searchstate import INFINITE, KNOWN_WIN, MATE, begin_search, new_search
+from engine.rules.errors import BadPositionError, IllegalMoveError
 
 DEEPEST = 48
 
@@ -37,7 +37,7 @@ class SearchResult:
 def searchable_position(board: Board) -> Position:
     """A copy for compiled code to search, so that the board stays readable meanwhile."""
     if NO_SQUARE in board.position["kings"]:
-        raise InvalidPositionError(f"a search needs both kings, unlike {board.sfen()}")
+        raise BadPositionError(f"a search needs both kings, unlike {board.sfen()}")
     return copy_position(board.position)
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from engine.core.errors import InvalidPositionError
 from engine.core.geometry import CELLS, SQUARES
 from engine.core.moves import square_name
 from engine.core.pieces import BLACK, KING, LETTERS, PAWN, PROMOTED, ROOK, WHITE, make_piece
@@ -26,10 +25,7 @@ def parse_sfen(sfen: str) -> tuple[Position, int]:
     try:
         read = rules.Position.from_sfen(sfen)
     except BadPositionError as error:
-        raise InvalidPositionError(f"invalid position {sfen[:200]!r}: {error}") from None
-    pawns = [(piece, name[0]) for name, piece in read.board.items() if piece in ("P", "p")]
-    if len(set(pawns)) < len(pawns):
-        raise InvalidPositionError(f"invalid position {sfen!r}: two pawns on a file")
+        raise BadPositionError(f"invalid position {sfen[:200]!r}: {error}") from None
     squares, hands = np.zeros(CELLS, np.uint8), np.zeros((2, KING), np.uint8)
     squares[SQUARES] = [_PIECES.get(read.board.get(name, ""), 0) for name in _NAMES.values()]
     for place in _HELD:

@@ -8,12 +8,11 @@ import pytest
 from engine.core.board import START_SFEN, Board, Outcome
 from engine.core.errors import (
     GameTooLongError,
-    IllegalMoveError,
-    InvalidPositionError,
     MalformedMoveError,
 )
 from engine.core.perft import perft
 from engine.core.position import LONGEST_GAME
+from engine.rules.errors import BadPositionError, IllegalMoveError
 
 DATA = Path(__file__).parents[2] / "data"
 
@@ -91,6 +90,12 @@ def test_copies_are_independent():
     assert Board().sfen() == START_SFEN
 
 
+def test_a_composed_problem_may_double_pawns_but_no_drop_may():
+    board = Board("4k4/9/9/P8/P8/9/9/9/4K4 b P 1")
+    assert not board.is_legal("P*9h")
+    assert board.is_legal("P*8h")
+
+
 def test_a_composed_problem_may_strand_pieces():
     board = Board("N3k3N/N7N/9/9/9/9/9/9/p3K3l b - 1")
     assert {move[:2] for move in board.legal_moves()} == {"5i"}
@@ -112,12 +117,11 @@ def test_a_mating_problem_needs_no_attacking_king():
         ("4k4/9/9/9/9/9/9/9/4K4 b 10P9p 1", "19 pawns"),
         ("4k4/9/9/9/9/9/9/9/4K4 b - x", "not the SFEN"),
         ("9/9/9/9/9/9/9/9/K3K4 b - 1", "two kings"),
-        ("4k4/9/P8/P8/9/9/9/9/4K4 b - 1", "two pawns on a file"),
         ("4k4/4G4/9/9/9/9/9/9/4K4 b - 1", "in check but is not to move"),
     ],
 )
 def test_impossible_positions_are_refused(sfen, cause):
-    with pytest.raises(InvalidPositionError, match=cause):
+    with pytest.raises(BadPositionError, match=cause):
         Board(sfen)
 
 

@@ -9,13 +9,13 @@ import pytest
 from engine.arena.bench import bench
 from engine.core import jit
 from engine.core.board import Board
-from engine.core.errors import InvalidPositionError
 from engine.core.evaluation import evaluate, evaluation_change, make_evaluation
 from engine.core.exchange import exchange_value
 from engine.core.features import FEATURES
 from engine.core.moves import from_usi
 from engine.core.pieces import NOMINAL_VALUE
 from engine.core.searcher import Searcher
+from engine.rules.errors import BadPositionError
 from engine.weights import load_weights
 
 MATERIAL = make_evaluation(NOMINAL_VALUE)
@@ -110,7 +110,7 @@ def test_another_thread_can_stop_the_search():
 
 
 def test_a_search_needs_both_kings():
-    with pytest.raises(InvalidPositionError, match="both kings"):
+    with pytest.raises(BadPositionError, match="both kings"):
         Searcher(MATERIAL).search(Board("4k4/9/4P4/9/9/9/9/9/9 b G 1"), 1)
 
 
