@@ -7,6 +7,10 @@ from survey.models.coding import Coding as Coding
 from survey.models.condition import Condition as Condition
 from survey.models.game import Game as Game
 from survey.models.job import Job as Job
+from survey.models.live import LiveGame as LiveGame
+from survey.models.live import Place as Place
+from survey.models.live import Pulse as Pulse
+from survey.models.live import Round as Round
 from survey.models.log import LogEntry as LogEntry
 from survey.models.participant import ErasedPerson as ErasedPerson
 from survey.models.participant import Participant as Participant
