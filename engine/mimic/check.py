@@ -5,21 +5,19 @@ people do. The check does not forbid a bad move. It weighs each candidate by its
 fitted to people's choices, so that errors of each size keep their human frequency.
 """
 
-import random
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.core.board import Board
+from engine.core.moves import to_usi
 from engine.core.searcher import Searcher
 from engine.core.searchstate import KNOWN_WIN
 from engine.learning.examples import phase_of
+from engine.mimic.glance import LIKELIEST, Glance
 from engine.mimic.network import rating_terms
 
 DEPTH = 3
-LIKELIEST = 8
-# The other moves are stood in for by a few drawn at random.
-DRAWN = 3
 _LOSS_EDGES = np.array([1, 100, 250, 500, 1000, 2000])
 _CLEAR_LEAD = 700
 # What is known of a candidate, by what is known of its position.
@@ -41,32 +39,10 @@ class Candidates:
         return self.log_probabilities + terms[:, 0] + caution * terms[:, 1:].sum(axis=1)
 
 
-def shortlist(
-    log_probabilities: np.ndarray, dice: random.Random | None, including: int = 0
-) -> tuple[list[int], np.ndarray]:
-    """Places in the policy's order, and their `log_counts`. Without dice, the likeliest alone."""
-    head = list(range(min(LIKELIEST, len(log_probabilities))))
-    rest = log_probabilities[LIKELIEST:]
-    if dice is None or len(rest) == 0:
-        return head, np.zeros(len(head))
-    odds = np.exp(rest - rest[0]).tolist()
-    drawn = dice.choices(range(LIKELIEST, len(log_probabilities)), odds, k=DRAWN)
-    if including >= LIKELIEST:
-        drawn[0] = including
-    counts = np.logaddexp.reduce(rest) - np.log(DRAWN) - log_probabilities[drawn]
-    return head + drawn, np.concatenate([np.zeros(len(head)), counts])
-
-
-def read_candidates(
-    searcher: Searcher,
-    board: Board,
-    rating: int,
-    ranked: tuple[list[str], np.ndarray],
-    dice: random.Random | None,
-    including: int = 0,
-) -> Candidates:
-    places, log_counts = shortlist(ranked[1], dice, including)
-    moves, log_probabilities = [ranked[0][place] for place in places], ranked[1][places]
+def read_candidates(searcher: Searcher, board: Board, rating: int, glance: Glance) -> Candidates:
+    size = glance["size"]
+    moves = [to_usi(move) for move in glance["moves"][:size].tolist()]
+    log_probabilities, log_counts = glance["log_chances"][:size], glance["log_counts"][:size]
     scores = np.array(searcher.score_moves(board, moves, DEPTH))
     best = scores[:LIKELIEST].max()
     of_moves = np.column_stack(

@@ -11,10 +11,13 @@ import numpy as np
 from engine.core.jit import inlined, kernel
 from engine.core.moves import MOST_MOVES
 from engine.learning.examples import UNRATED
-from engine.mimic.features import MOVE_FACTS, POSITION_FACTS, ROWS
+from engine.mimic.facts import ROWS
+from engine.mimic.features import MOVE_FACTS, POSITION_FACTS
 
 HIDDEN = 64
 RATING_TERMS = 3
+# A stored table holds integers, in units of 1 / TABLE_SCALE.
+TABLE_SCALE = 128
 # Half of the units speak for a move, and half against. The table learns how strongly.
 OUTPUT = np.resize(np.array([0.25, -0.25], np.float32), HIDDEN)
 # A move less likely than this is not worth its own update, and passes its share to the next.
@@ -57,8 +60,10 @@ class Network(NamedTuple):
         hidden = np.empty((MOST_MOVES + 2, HIDDEN), np.float32)
         return _learn(self, batch, rate, hidden, np.empty(MOST_MOVES))
 
-    def untouched(self) -> np.ndarray:
-        return self.squares == np.float32(_INITIAL_SQUARES)
+    def rounded_table(self) -> np.ndarray:
+        table = np.rint(self.table * TABLE_SCALE).astype(np.int16)
+        table[self.squares == np.float32(_INITIAL_SQUARES)] = 0
+        return table
 
 
 @inlined

@@ -9,21 +9,20 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.core.moves import from_usi
 from engine.core.searcher import Searcher
 from engine.learning.checkpoint import Checkpoint
-from engine.learning.examples import Examples, in_band, select_examples
+from engine.learning.examples import Examples, select_examples
 from engine.learning.settings import FEWEST_MOVES
 from engine.mimic.check import Candidates, fit_check, read_candidates
 from engine.mimic.describing import describe_examples
+from engine.mimic.glance import Glancer
 from engine.mimic.model import EVALUATION, Model, load_model, save_model
 from engine.mimic.network import Described, Network
-from engine.mimic.policy import Policy, rounded_table
 from engine.parallel import available_cores, open_executor
 from engine.rules.record import Record
 from engine.weights import load_weights
 
-# Above this, the players in online records are programs.
-PEOPLE = (0, 2699)
 CAP = 3000
 _BATCH = 1000
 _FIRST_RATE = 0.02
@@ -40,7 +39,7 @@ def train_mimic(
     workers: int | None = None,
 ) -> Model:
     generator = np.random.default_rng(seed)
-    selection = select_examples(records, in_band(PEOPLE, unrated=True), CAP, generator)
+    selection = select_examples(records, lambda player: not player.program, CAP, generator)
     examples = selection.examples["train"].sample(None, generator)
     selection.require(len(examples), FEWEST_MOVES)
     kept_back = min(_CHECK_MOVES, len(examples) // 10)
@@ -59,7 +58,7 @@ def train_mimic(
             checkpoint.save_if_due({"entropies": entropies}, network._asdict())
             on_progress(len(entropies), total)
 
-        table = rounded_table(network)
+        table = network.rounded_table()
         choices: list[tuple[Candidates, int]] = []
         for done, read in enumerate(executor.map(partial(_choices, table), _batches(for_check)), 1):
             choices += read
@@ -68,7 +67,7 @@ def train_mimic(
     curve = [float(part.mean()) for part in np.array_split(entropies, min(len(entropies), 20))]
     about = {
         "corpus": {"sources": list(sources), "games": selection.games, "sha256": examples.digest()},
-        "settings": {"rating": PEOPLE, "cap": CAP, "epochs": epochs, "seed": seed},
+        "settings": {"cap": CAP, "epochs": epochs, "seed": seed},
         "training": {"players": selection.players["train"], "moves": len(examples)},
         "cross_entropy": curve,
     }
@@ -95,10 +94,9 @@ def _described(executor: Executor, batches: list[Examples]) -> Iterator[Describe
 
 def _choices(table: np.ndarray, examples: Examples) -> list[tuple[Candidates, int]]:
     evaluation = load_weights(EVALUATION).evaluation
-    policy, searcher, choices = Policy(table, evaluation), Searcher(evaluation), []
+    searcher, choices = Searcher(evaluation), []
     for board, played, rating in examples:
-        ranked = policy.rank(board, rating)
-        dice, place = random.Random(board.key), ranked[0].index(played)
-        candidates = read_candidates(searcher, board, rating, ranked, dice, including=place)
-        choices.append((candidates, candidates.moves.index(played)))
+        glancer = Glancer(table, evaluation, rating)
+        glance = glancer.glance(board, random.Random(board.key), from_usi(played))
+        choices.append((read_candidates(searcher, board, rating, glance), int(glance["played"])))
     return choices

@@ -9,8 +9,8 @@ from engine.core.searcher import Searcher, SearchResult
 from engine.core.searchstate import MATE
 from engine.learning.examples import phase_of
 from engine.mimic import check
+from engine.mimic.glance import Glancer
 from engine.mimic.model import Model, load_model
-from engine.mimic.policy import Policy
 from engine.players.seeds import derive_seed
 
 # People also avoid blunders that lie beyond the check's depth. Weighing the losses in sight this
@@ -32,19 +32,17 @@ class Mimic:
         self._sharpness = _SHARPENING**steps
         self._cautions = [each * _GROWING_CAUTION ** max(steps, 0) for each in _CAUTION_BY_PHASE]
         self._model = model or load_model()
-        self._policy = Policy(self._model.table, self._model.weights.evaluation)
+        self._glancer = Glancer(self._model.table, self._model.weights.evaluation, rating)
         self._searcher = Searcher(self._model.weights.evaluation)
         self.sha256 = self._model.sha256
 
     def choose(self, board: Board) -> SearchResult:
         """At temperature 0, the likeliest move."""
-        ranked = self._policy.rank(board, self._rating)
-        if not ranked[0]:
-            return SearchResult(None, -MATE, 0, 0, ())
         dice = random.Random(derive_seed(self._seed, board.key, board.ply))
-        candidates = check.read_candidates(
-            self._searcher, board, self._rating, ranked, dice if self._temperature else None
-        )
+        glance = self._glancer.glance(board, dice if self._temperature else None)
+        if not glance["size"]:
+            return SearchResult(None, -MATE, 0, 0, ())
+        candidates = check.read_candidates(self._searcher, board, self._rating, glance)
         # Caution corrects the errors of drawing, so it fades with the temperature.
         caution = 1 + (self._cautions[phase_of(board.ply)] - 1) * min(self._temperature, 1)
         logits = candidates.logits(self._model.check, caution)

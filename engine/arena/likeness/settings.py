@@ -25,8 +25,8 @@ class LikenessSettings:
     # Whose moves count. "all" is right only if no player was trained on these games.
     people: People = "unseen"
     rating: tuple[int, int] | None = None
-    # Names in the records that are not people.
-    programs: tuple[str, ...] = ("bot",)
+    # Names of programs that the records do not mark as such.
+    programs: tuple[str, ...] = ()
     positions: int = 1000
     # Self-play games for the machine judge.
     games: int = 40
@@ -39,4 +39,5 @@ class LikenessSettings:
         return _SPLITS[self.people]
 
     def is_person(self, player: Contestant) -> bool:
-        return player.name.casefold() not in map(str.casefold, self.programs)
+        named = player.name.casefold() in map(str.casefold, self.programs)
+        return not (player.program or named)

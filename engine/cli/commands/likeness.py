@@ -33,7 +33,7 @@ def command(
     ] = _DEFAULT.people,
     program: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="A name that is no person.", show_default="bot"),
+        Option(metavar="NAME", help="A program that the records do not mark as one."),
     ] = None,
     positions: Annotated[int, Option(min=30, help="Positions to try.")] = _DEFAULT.positions,
     games: Annotated[int, Option(min=0, help="Self-play games for the judge.")] = _DEFAULT.games,
@@ -46,7 +46,7 @@ def command(
 ) -> None:
     """Measure how like the people in some games each player is, with 95% intervals."""
     players = [parse_player(text) for text in player]
-    band, programs = parse_band(rating) if rating else None, tuple(program or _DEFAULT.programs)
+    band, programs = parse_band(rating) if rating else None, tuple(program or ())
     settings = LikenessSettings(people, band, programs, positions, games, depth, seed)
 
     from engine.arena.likeness.report import measure_likeness

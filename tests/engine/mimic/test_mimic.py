@@ -5,23 +5,33 @@ import numpy as np
 import pytest
 
 from engine.core.board import Board
+from engine.core.moves import to_usi
+from engine.files.container import WeightsError
 from engine.learning import checkpoint
 from engine.mimic import check
-from engine.mimic.model import SHIPPED_MODEL, load_model
-from engine.mimic.policy import Policy
+from engine.mimic.glance import Glancer, shortlist
+from engine.mimic.model import load_model
+from engine.mimic.names import SHIPPED_MODELS
 from engine.mimic.training import train_mimic
 from engine.players.mimic import Mimic
+from engine.weights import FOLDER
 
 MIDDLEGAME = "ln1g4l/1ks1g1s2/ppp3n1p/4+B1p2/Pn3p3/2P1P4/1P1PGPP1P/LB1R5/KNSG4+r w SPl3p 58"
 
 
-def shipped_policy():
-    return Policy(load_model().table, load_model().weights.evaluation)
+def glance_at(board, rating=1300, model=None):
+    model = model or load_model()
+    return Glancer(model.table, model.weights.evaluation, rating).glance(board, random.Random(1))
 
 
-def test_the_shipped_model_is_under_20_mb():
-    assert SHIPPED_MODEL.stat().st_size < 20_000_000
-    assert load_model().metadata["version"] == 1
+@pytest.mark.parametrize("name", SHIPPED_MODELS)
+def test_a_shipped_model_is_under_15_mb(name):
+    assert (FOLDER / f"{name}.npz").stat().st_size < 15_000_000
+
+
+def test_a_model_that_is_not_there_is_named(tmp_path):
+    with pytest.raises(WeightsError, match=r"mine\.npz: no such file, and not one of mimic-"):
+        load_model(tmp_path / "mine.npz")
 
 
 @pytest.mark.parametrize(
@@ -32,14 +42,15 @@ def test_the_shipped_model_is_under_20_mb():
         "1nsgkgsn1/9/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1",
     ],
 )
-def test_the_policy_is_a_distribution_over_the_legal_moves(sfen):
-    moves, log_probabilities = shipped_policy().rank(Board(sfen), 1300)
-    assert sorted(moves) == sorted(Board(sfen).legal_moves())
-    assert np.exp(log_probabilities).sum() == pytest.approx(1)
+def test_a_glance_is_a_distribution_over_the_legal_moves(sfen):
+    glance, legal = glance_at(Board(sfen)), Board(sfen).legal_moves()
+    assert glance["legal_moves"] == len(legal)
+    assert set(map(to_usi, glance["moves"].tolist())) <= set(legal)
+    assert np.exp(glance["log_chances"] + glance["log_counts"]).sum() == pytest.approx(1)
 
 
 def test_the_rating_changes_the_odds():
-    weak, strong = (shipped_policy().rank(Board(MIDDLEGAME), rating)[1] for rating in (700, 2100))
+    weak, strong = (glance_at(Board(MIDDLEGAME), rating)["log_chances"] for rating in (700, 2100))
     assert np.abs(weak - strong).max() > 0.2
 
 
@@ -97,7 +108,7 @@ def test_the_shortlist_stands_in_for_all_moves_without_bias():
     probabilities /= probabilities.sum()
     dice, total = random.Random(1), Counter()
     for _ in range(3000):
-        places, log_counts = check.shortlist(np.log(probabilities), dice)
+        places, log_counts = shortlist(np.log(probabilities), dice)
         for place, weight in zip(places, probabilities[places] * np.exp(log_counts), strict=True):
             total[place] += weight / 3000
     assert [total[place] for place in range(30)] == pytest.approx(probabilities, abs=0.002)
@@ -122,8 +133,8 @@ def test_training_learns_a_habit_and_survives_an_interruption(
         raise KeyboardInterrupt
 
     whole = train_mimic(habitual_games, tmp_path / "whole.npz", workers=1)
-    moves, _ = Policy(whole.table, whole.weights.evaluation).rank(Board(), 1300)
-    assert {move[:2] for move in moves[:3]} <= {"3i", "7i"}
+    moves = glance_at(Board(), model=whole)["moves"].tolist()
+    assert {to_usi(move)[:2] for move in moves[:3]} <= {"3i", "7i"}
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)

@@ -1,0 +1,65 @@
+"""One person's play in one recorded game, which is what the mimic learns from."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.core.board import Board
+from engine.core.moves import from_usi
+from engine.learning.split import person_of
+from engine.mimic.glance import GLANCE, Glancer
+from engine.rules.record import START_SFEN, Contestant, Record
+
+# Shorter games were abandoned, and few are longer.
+SHORTEST, LONGEST = 30, 160
+
+
+@dataclass(frozen=True)
+class Side:
+    record: Record
+    colour: int
+
+    @property
+    def name(self) -> str:
+        return person_of(self.record, self.colour)
+
+    @property
+    def player(self) -> Contestant:
+        return (self.record.black, self.record.white)[self.colour]
+
+    @property
+    def opponent(self) -> Contestant:
+        return (self.record.white, self.record.black)[self.colour]
+
+    @property
+    def moves(self) -> np.ndarray:
+        """Of both sides."""
+        return np.fromiter(map(from_usi, self.record.moves[:LONGEST]), np.int16)
+
+    def glances(self, glancer: Glancer) -> np.ndarray:
+        """One for each of the side's turns."""
+        board, seen = Board(), []
+        for move in self.record.moves[:LONGEST]:
+            if board.turn == self.colour:
+                seen.append(glancer.glance(board, random.Random(board.key), from_usi(move)))
+            board.push(move)
+        return np.array(seen, GLANCE)
+
+
+def sides_of_people(records: Iterable[Record], cap: int | None, seed: int) -> list[Side]:
+    """From even games, shuffled, with at most `cap` of one person."""
+    games = (
+        each for each in records if each.start_sfen == START_SFEN and len(each.moves) >= SHORTEST
+    )
+    sides = [Side(record, colour) for record in games for colour in (0, 1)]
+    random.Random(seed).shuffle(sides)
+    taken: Counter[str] = Counter()
+    kept = []
+    for side in sides:
+        taken[side.name] += 1
+        if not side.player.program and (cap is None or taken[side.name] <= cap):
+            kept.append(side)
+    return kept
