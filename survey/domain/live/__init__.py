@@ -1,0 +1,1 @@
+"""Games that participants play against a hidden opponent."""

@@ -1,0 +1,72 @@
+"""What the results may know of each trial's game."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from survey.models import Game, LiveGame, Place, Study, Trial
+
+
+@dataclass(frozen=True)
+class PlayedTrial:
+    round: int
+    position: int
+    # The same for two people who judged each other, and for nobody else.
+    pairing: str
+    # A participant's label; empty for an engine, or for a person who has withdrawn.
+    opponent: str
+    # The rater's side, and their "win", "loss" or "draw"; no result if the game was interrupted.
+    side: str
+    result: str
+    ending: str
+    # The opponent lost on time, which no engine does.
+    opponent_left: bool
+    moves: int
+    # Every person who played in it is still in the study, and agreed to sharing.
+    shareable: bool
+
+
+def played_trials(study: Study) -> dict[int, PlayedTrial]:
+    """By the trial's id."""
+    trials = Trial.objects.filter(participant__study=study)
+    ids = {
+        (who, position): pk
+        for pk, who, position in trials.values_list("pk", "participant", "position")
+    }
+    return {
+        ids[place.participant_id, place.position]: _describe(game, number, place, places)
+        for number, (game, places) in enumerate(finished_games(study).items(), 1)
+        for place in places
+        if (place.participant_id, place.position) in ids
+    }
+
+
+def finished_games(study: Study) -> dict[LiveGame, list[Place]]:
+    """In the order in which they were dealt, each with the places of those who remain."""
+    found = defaultdict(list)
+    places = Place.objects.filter(game__round__study=study).exclude(game__ending="")
+    places = places.select_related("participant", "game__round").defer("game__notation")
+    for place in places.order_by("game", "side"):
+        assert place.game is not None
+        found[place.game].append(place)
+    return found
+
+
+def is_shareable(game: LiveGame, places: list[Place]) -> bool:
+    return sum(place.participant.may_share for place in places) == (1 if game.engine_side else 2)
+
+
+def _describe(game: LiveGame, number: int, place: Place, places: list[Place]) -> PlayedTrial:
+    assert game.round is not None
+    result = {"": "draw", place.side: "win", place.opposite_side: "loss"}[game.winner]
+    return PlayedTrial(
+        round=game.round.number,
+        position=place.position,
+        pairing=f"m{number:03}",
+        opponent=next((other.participant.label for other in places if other is not place), ""),
+        side=place.side,
+        result="" if game.ending == Game.Ending.INTERRUPT else result,
+        ending=game.ending,
+        opponent_left=game.ending == Game.Ending.TIMEOUT and result == "win",
+        moves=len(game.moves),
+        shareable=is_shareable(game, places),
+    )

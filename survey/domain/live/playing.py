@@ -1,0 +1,116 @@
+"""The referee's desk. A person's move and an engine's come in by the same door."""
+
+import secrets
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from engine.rules.position import USI_MOVE
+from survey.domain.errors import ConflictError, DomainError
+from survey.domain.live import clocks, pulse
+from survey.domain.live.filing import file_trials
+from survey.domain.live.ruling import DECLARE, RESIGN, Ruling, first_moves, rule
+from survey.domain.study import log
+from survey.domain.trials.errors import InvalidFieldsError
+from survey.models import Game, LiveGame, LogEntry, Study
+
+OTHER = {"b": "w", "w": "b"}
+
+Ending = Game.Ending
+
+
+def new_game(now: float, **fields: Any) -> LiveGame:
+    """An unsaved game whose first player's clock has just started."""
+    return LiveGame(seed=secrets.randbits(62), legal=first_moves(), turn_began=now, **fields)
+
+
+def play(seen: LiveGame, side: str, ply: int, move: str) -> LiveGame:
+    """Make the move, resignation or declaration of this ply, or do nothing if it was made."""
+    arrival = pulse.now().seconds
+    if move not in (RESIGN, DECLARE) and not USI_MOVE.fullmatch(move):
+        raise InvalidFieldsError({"move": _("Give a USI move such as 7g7f, “resign” or “win”.")})
+    if _was_played(seen, side, ply, move):
+        return seen
+    _check_turn(seen, side, ply)
+    # Outside the transaction, since SQLite has one write lock for the whole site.
+    ruling = rule(seen.moves, move)
+    with transaction.atomic():
+        game = _lock(seen.pk)
+        if _was_played(game, side, ply, move):
+            return game
+        _check_turn(game, side, ply)
+        if not _flag(game, arrival):
+            _record(game, move, ruling, arrival)
+            return game
+    raise ConflictError(_("Your time ran out before this move."))
+
+
+@transaction.atomic
+def call_time(game_id: int) -> None:
+    _flag(_lock(game_id), pulse.now().seconds)
+
+
+@transaction.atomic
+def interrupt(game_id: int) -> bool:
+    """End a game without a result, unless it has ended."""
+    game = _lock(game_id)
+    if game.ending:
+        return False
+    _end(game, "", Ending.INTERRUPT)
+    return True
+
+
+@transaction.atomic
+def end_stuck_game(study: Study, game_id: int, user: log.Actor) -> None:
+    game = LiveGame.objects.filter(round__study=study, pk=game_id).first()
+    if game is None or not interrupt(game_id):
+        raise DomainError(_("This game is over."))
+    log.record(study, user, LogEntry.Action.GAME_ENDED, str(game.round))
+
+
+def _lock(game_id: int) -> LiveGame:
+    return LiveGame.objects.select_for_update(no_key=True).get(pk=game_id)
+
+
+def _was_played(game: LiveGame, side: str, ply: int, move: str) -> bool:
+    last_word = {Ending.RESIGN.value: [RESIGN], Ending.DECLARATION.value: [DECLARE]}
+    played = game.moves + last_word.get(game.ending, [])
+    return 1 <= ply <= len(played) and (side, move) == ("wb"[ply % 2], played[ply - 1])
+
+
+def _check_turn(game: LiveGame, side: str, ply: int) -> None:
+    if game.ending:
+        raise ConflictError(_("This game is over."))
+    # An engine does not resign out of turn, so a person who did would be known for one.
+    if (side, ply) != (game.turn, len(game.moves) + 1):
+        raise ConflictError(_("It is not your turn to make this move."))
+
+
+def _flag(game: LiveGame, now: float) -> bool:
+    # An engine that is late was held up by the machine, which is no way to lose.
+    if game.ending or game.turn == game.engine_side or clocks.overtime(game, now) <= 0:
+        return False
+    _end(game, OTHER[game.turn], Ending.TIMEOUT)
+    return True
+
+
+def _record(game: LiveGame, move: str, ruling: Ruling, arrival: float) -> None:
+    if ruling.notation:
+        seconds = min(clocks.spent(game, arrival), clocks.allowance(game, game.turn))
+        game.times.append(round(seconds, 2))
+        game.moves.append(move)
+        for style, name in ruling.notation.items():
+            game.notation[style].append(name)
+        game.turn_began, game.in_check = pulse.now().seconds, ruling.in_check
+    if ruling.outcome:
+        _end(game, ruling.outcome.winner or "", ruling.outcome.ending)
+    else:
+        game.legal = ruling.legal
+        game.save()
+
+
+def _end(game: LiveGame, winner: str, ending: str) -> None:
+    game.winner, game.ending, game.legal = winner, ending, ""
+    game.save()
+    file_trials(game)

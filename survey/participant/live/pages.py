@@ -1,0 +1,95 @@
+"""The page on which a participant plays, and those for playing the mimic outside any study."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.crypto import constant_time_compare
+from django.utils.translation import get_language
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.csrf import csrf_exempt
+
+from engine.players.spec import RANGES, MimicSpec
+from engine.records import write_record
+from survey.domain.errors import DomainError
+from survey.domain.games import filters
+from survey.domain.live import sparring
+from survey.domain.live.filing import to_record
+from survey.models import Participant
+from survey.participant.rendering import participant_page, render_page, unknown_link
+
+CLOCKS = ((300, 10), (0, 10), (180, 0), (600, 30))
+
+
+def _in_words(main_seconds: int, byoyomi_seconds: int) -> str:
+    return filters.clock_in_words(f"{main_seconds}+{byoyomi_seconds}+0")
+
+
+def play_context(participant: Participant) -> dict[str, Any]:
+    study, position = participant.study, participant.rated_count + 1
+    return {
+        "position": position,
+        "route": f"live/{position}",
+        "clock": _in_words(study.main_seconds, study.byoyomi_seconds),
+        "alone": study.round_size == 1,
+    }
+
+
+class SparringForm(forms.Form):
+    rating = forms.IntegerField(
+        min_value=int(RANGES["rating"].low),
+        max_value=int(RANGES["rating"].high),
+        initial=MimicSpec().rating,
+        widget=forms.NumberInput({"type": "range", "step": 50}),
+    )
+    side = forms.ChoiceField(
+        required=False,
+        choices=[
+            ("", _("At random")),
+            ("b", _("First player")),
+            ("w", _("Second player")),
+        ],
+    )
+    clock = forms.TypedChoiceField(
+        coerce=int, choices=lambda: [(n, _in_words(*clock)) for n, clock in enumerate(CLOCKS)]
+    )
+
+
+# The link is the secret, so a forged form gains nothing.
+@csrf_exempt
+@participant_page("GET", "HEAD", "POST")
+def choose_opponent(request: HttpRequest, token: str) -> HttpResponse:
+    if not constant_time_compare(token, sparring.link_token()):
+        return unknown_link(request)
+    form = SparringForm(request.POST or None, initial=request.GET.dict())
+    if form.is_valid():
+        rating, side, clock = (form.cleaned_data[name] for name in ("rating", "side", "clock"))
+        try:
+            return redirect(
+                "participant:sparring_game", sparring.start(rating, side, *CLOCKS[clock])
+            )
+        except DomainError as error:
+            form.add_error(None, str(error))
+    return render_page(request, "sparring", None, {"form": form}, 400 if form.errors else 200)
+
+
+@participant_page("GET", "HEAD")
+def sparring_game(request: HttpRequest, token: str) -> HttpResponse:
+    try:
+        game = sparring.find(token)
+    except DomainError:
+        return unknown_link(request)
+    if "record" in request.GET:
+        return HttpResponse(
+            write_record(to_record(game), "kif"),
+            content_type="text/plain; charset=utf-8",
+            headers={"Content-Disposition": 'attachment; filename="mimic.kifu"'},
+        )
+    context = {
+        "route": f"sparring/{token}",
+        "rating": game.player.rpartition("=")[2],
+        "link_token": sparring.link_token(),
+        "settings": {"token": "", "language": get_language()},
+    }
+    return render_page(request, "sparring_game", None, context)
