@@ -19,6 +19,7 @@ from survey.domain.trials.text import MAX_TEXT
 from survey.models import Participant, Question, Study
 from survey.participant import phrases
 from survey.participant.api.serializers import QuestionSerializer
+from survey.participant.live.pages import play_context
 from survey.participant.payload import diagram_payload
 from survey.participant.rendering import (
     length_of,
@@ -47,6 +48,8 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
         return message_page(request, title, reason, study, context)
     if step == Step.CONSENT:
         return render_page(request, "consent", study, context | _sheet(study))
+    if step == Step.PLAY:
+        return render_page(request, "play", study, context | play_context(participant))
     if step == Step.GAME:
         return render_page(request, "game", study, context | _game(participant))
     return render_page(request, "questionnaire", study, context | _questionnaire(participant))

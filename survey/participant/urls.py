@@ -23,6 +23,7 @@ api = [
 
 urlpatterns = [
     path("api/v1/", include(api)),
+    path("", include("survey.participant.live.urls")),
     path("p/<str:token>/", pages.home, name="home"),
     path("p/<str:token>/withdraw/", pages.withdraw, name="withdraw"),
     path("join/<str:token>/", joining.join, name="join"),

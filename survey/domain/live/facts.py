@@ -33,8 +33,8 @@ def played_trials(study: Study) -> dict[int, PlayedTrial]:
         for pk, who, position in trials.values_list("pk", "participant", "position")
     }
     return {
-        ids[place.participant_id, place.position]: _describe(game, number, place, places)
-        for number, (game, places) in enumerate(finished_games(study).items(), 1)
+        ids[place.participant_id, place.position]: _describe(game, place, places)
+        for game, places in finished_games(study).items()
         for place in places
         if (place.participant_id, place.position) in ids
     }
@@ -55,13 +55,13 @@ def is_shareable(game: LiveGame, places: list[Place]) -> bool:
     return sum(place.participant.may_share for place in places) == (1 if game.engine_side else 2)
 
 
-def _describe(game: LiveGame, number: int, place: Place, places: list[Place]) -> PlayedTrial:
+def _describe(game: LiveGame, place: Place, places: list[Place]) -> PlayedTrial:
     assert game.round is not None
     result = {"": "draw", place.side: "win", place.opposite_side: "loss"}[game.winner]
     return PlayedTrial(
         round=game.round.number,
         position=place.position,
-        pairing=f"m{number:03}",
+        pairing=f"m{game.seed % 16**10:010x}",
         opponent=next((other.participant.label for other in places if other is not place), ""),
         side=place.side,
         result="" if game.ending == Game.Ending.INTERRUPT else result,

@@ -39,6 +39,8 @@ def game_at(participant: Participant, position: int) -> Game:
     check_reached(participant, position)
     if position > participant.rated_count:
         check_admitted(participant)
+    if participant.preview and participant.study.is_live:
+        return participant.places.get(position=position).unstored_game()
     if participant.preview:
         # A preview leaves no rows behind, so its token deals the same games each time.
         return Game.objects.get(pk=_draw(participant, Random(participant.token))[position - 1])

@@ -6,7 +6,7 @@ from django.utils import timezone
 from survey.domain.people.erased import remember
 from survey.domain.study import log
 from survey.domain.trials.access import lock
-from survey.models import LogEntry, Participant
+from survey.models import Game, LiveGame, LogEntry, Participant
 
 # Everything else in the row is forgotten, including any field that is added later.
 KEPT = {"id", "study", "number", "token", "group", "group_self_declared"}
@@ -29,9 +29,19 @@ def erase(participant: Participant) -> None:
     lock(participant)
     remember(participant)
     participant.answers.all().delete()
-    participant.trials.all().delete()
+    _forget_games(participant)
     for field in Participant._meta.concrete_fields:
         if field.name not in KEPT:
             setattr(participant, field.attname, field.get_default())
     participant.withdrawn_at = timezone.now()
     participant.save()
+
+
+def _forget_games(participant: Participant) -> None:
+    """A game between two people stays for the other, but no longer leads to this one."""
+    judged = list(participant.trials.values_list("game", flat=True))
+    played = list(participant.places.values_list("game", flat=True))
+    participant.trials.all().delete()
+    participant.places.all().delete()
+    Game.objects.filter(pk__in=judged, role=Game.Role.LIVE).delete()
+    LiveGame.objects.filter(pk__in=played, places=None).delete()
