@@ -70,9 +70,6 @@ class Container(FileFormat):
         return header, {name: arrays[name] for name in shapes}
 
 
-Format = Container
-
-
 def _read_array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
     with archive.open(f"{name}.npy") as member:
         np.lib.format.read_magic(member)
