@@ -6,54 +6,61 @@ Seeded, so the figures in docs/statistics.md come out the same on any machine.
 """
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import astuple
+from random import Random
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 
-from survey.analysis.crossed import Panel, half_width, two_sided_p
-from survey.analysis.simulation import Variances, deviations, layout, on_the_scale
+from survey.analysis.crossed import half_width, two_sided_p
+from survey.analysis.designs import Design, LiveDesign
+from survey.analysis.dyadic import panel_of
+from survey.analysis.simulation import Variances, by_what_is_judged, deviations, on_the_scale
 
 REPLICATES_A_LAYOUT = 200
-ENGINE_MINUS_HUMAN = {"engine": 1, "human": -1}
+ENGINE_MINUS_HUMAN = {"engine0": 1, "human": -1}
 # Before rounding to the scale, which shrinks it to about 0.9 of a point.
 TRUE_DIFFERENCE = 1.0
+# In live games, beyond the planner's variances: people differ as opponents by as much again, the
+# same trait moves their own ratings, and two people who meet tend to agree about each other.
+TRAIT_SD, TRAIT_IN_OWN_RATINGS, PAIR_SD = 0.5, 0.5, 0.5
 
-
-@dataclass(frozen=True)
-class Design:
-    professionals: int
-    amateurs: int
-    games: int
-    subset: int | None = None
-    missing: float = 0.0
-
-
-DESIGNS = {
-    "The paper's: 11 raters, 5 games a condition": Design(5, 6, 5),
-    "The same, 15% missing": Design(5, 6, 5, missing=0.15),
-    "Subsets: 11 raters, 5 of 15 games": Design(5, 6, 15, subset=5),
-    "Subsets: 40 raters, 5 of 30 games": Design(20, 20, 30, subset=5),
-    "Subsets: 40 raters, 2 of 30 games": Design(20, 20, 30, subset=2),
-    "Subsets: 40 raters, 1 of 10 games": Design(20, 20, 10, subset=1),
-    "40 raters, all of 30 games": Design(20, 20, 30),
+# Each with the share of its ratings that are missing.
+DESIGNS: dict[str, tuple[Design, float]] = {
+    "The paper's: 11 raters, 5 games a condition": (Design((5, 6), 5, engines=1), 0),
+    "The same, 15% missing": (Design((5, 6), 5, engines=1), 0.15),
+    "Subsets: 11 raters, 5 of 15 games": (Design((5, 6), 15, 5, engines=1), 0),
+    "Subsets: 11 raters, 5 of 25 games": (Design((5, 6), 25, 5, engines=1), 0),
+    "Subsets: 40 raters, 5 of 30 games": (Design((20, 20), 30, 5, engines=1), 0),
+    "Subsets: 40 raters, 2 of 30 games": (Design((20, 20), 30, 2, engines=1), 0),
+    "Subsets: 40 raters, 1 of 10 games": (Design((20, 20), 10, 1, engines=1), 0),
+    "40 raters, all of 30 games": (Design((20, 20), 30, engines=1), 0),
+    "Live: 8 people, 4 games each": (LiveDesign((8,), 4, engines=1, round_size=8), 0),
+    "Live: 12 people, 10 games each": (LiveDesign((12,), 10, engines=1, round_size=12), 0),
+    "Live: 24 people, 6 games, 2 engines": (LiveDesign((12, 12), 6, engines=2, round_size=24), 0),
+    "Live: 24 people in rounds of 4, 8 games": (LiveDesign((24,), 8, engines=1, round_size=4), 0),
+    "Live: 60 people, 4 games, 15% missing": (LiveDesign((60,), 4, engines=1, round_size=20), 0.15),
 }
 
 
-def simulate(design: Design, layouts: int, difference: float) -> dict[str, float]:
+def simulate(design: Design, missing: float, layouts: int, difference: float) -> dict[str, float]:
     """How often each test rejects, and how often the interval holds the truth."""
-    rng = np.random.default_rng(0)
-    variances = Variances()
-    truth = _difference_on_the_scale(difference, variances)
+    rng, dealing = np.random.default_rng(0), Random(0)
+    variances, is_live = Variances(), isinstance(design, LiveDesign)
+    extra = TRAIT_SD**2 * (1 + TRAIT_IN_OWN_RATINGS**2) + PAIR_SD**2 if is_live else 0
+    truth = _difference_on_the_scale(difference, sum(astuple(variances)) + extra)
     crossed, plain, covered = [], [], []
     for _ in range(layouts):
-        raters = {"professional": design.professionals, "amateur": design.amateurs}
-        rated = layout(raters, dict.fromkeys(ENGINE_MINUS_HUMAN, design.games), design.subset, rng)
-        rated = rated[rng.random(len(rated)) >= design.missing]
+        rated = design.layout(dealing)
+        rated = rated[rated["condition"].isin(ENGINE_MINUS_HUMAN)]
+        rated = rated[rng.random(len(rated)) >= missing]
         is_human = (rated["condition"] == "human").to_numpy()
         centre = 3 + difference * (is_human[:, None] - 0.5)
+        if is_live:
+            centre = centre + _between_people(rated, rng)
         scores = on_the_scale(centre + deviations(rated, variances, REPLICATES_A_LAYOUT, rng))
-        panel = Panel(rated, scores)
+        panel = panel_of(rated, scores)
         value, variance, df = panel.replicates(panel.shares(ENGINE_MINUS_HUMAN), ENGINE_MINUS_HUMAN)
         crossed.append(two_sided_p(value / variance**0.5, df) < 0.05)
         covered.append(np.abs(value - truth) <= half_width(variance**0.5, df, 0.95))
@@ -62,8 +69,21 @@ def simulate(design: Design, layouts: int, difference: float) -> dict[str, float
     return {name: float(np.mean(outcomes)) for name, outcomes in shares.items()}
 
 
-def _difference_on_the_scale(difference: float, v: Variances) -> float:
-    spread = (v.rater + v.game + v.rater_by_condition + v.residual) ** 0.5
+def _between_people(rated: pd.DataFrame, rng: np.random.Generator) -> np.ndarray:
+    """An engine's game has as much spread as a person's, but shares it with no other game."""
+
+    def effect(names: list, spread: float) -> np.ndarray:
+        levels = pd.factorize(np.array(names))[0]
+        return rng.normal(0, spread, (levels.max() + 1, REPLICATES_A_LAYOUT))[levels]
+
+    raters, judged = list(rated["participant"]), list(by_what_is_judged(rated)["game"])
+    own, others = np.split(effect(raters + judged, TRAIT_SD), 2)
+    pairs = [" ".join(sorted(pair)) for pair in zip(raters, judged, strict=True)]
+    return TRAIT_IN_OWN_RATINGS * own + others + effect(pairs, PAIR_SD)
+
+
+def _difference_on_the_scale(difference: float, variance: float) -> float:
+    spread = variance**0.5
     cuts = np.array([1.5, 2.5, 3.5, 4.5])
     engine, human = (stats.norm.sf(cuts, 3 + side * difference / 2, spread) for side in (-1, 1))
     return float(engine.sum() - human.sum())
@@ -77,7 +97,7 @@ def main() -> None:
     print("| Design | False positives | t-test's | Coverage | Power | t-test's |")
     print("|---|---|---|---|---|---|")
     for name, design in DESIGNS.items():
-        null, real = simulate(design, layouts, 0), simulate(design, layouts, TRUE_DIFFERENCE)
+        null, real = simulate(*design, layouts, 0), simulate(*design, layouts, TRUE_DIFFERENCE)
         coverage = min(null["covered"], real["covered"])
         cells = [null["crossed"], null["plain"], coverage, real["crossed"], real["plain"]]
         print(f"| {name} | " + " | ".join(f"{cell:.1%}" for cell in cells) + " |", flush=True)

@@ -2,13 +2,15 @@
 
 from functools import cache
 from pathlib import Path
+from random import Random
 
 import numpy as np
 
 from survey.analysis.dataset import Dataset
+from survey.analysis.designs import Design, LiveDesign
 from survey.analysis.ratings_file import read_ratings
 from survey.analysis.results import Results
-from survey.analysis.simulation import Variances, deviations, layout, on_the_scale
+from survey.analysis.simulation import Variances, deviations, on_the_scale
 
 STATISTICS = Path(__file__).parent / "data" / "statistics"
 CONDITIONS = ["proposed", "noise", "depth-only", "human"]
@@ -26,10 +28,20 @@ def _read(name):
 
 def simulated_panel(raters=(5, 6), games=5, subset=None, seed=0):
     """Ratings with no true difference, each rater's in a random order."""
-    rng = np.random.default_rng(seed)
-    sizes = dict(zip(GROUPS, raters, strict=True))
-    ratings = layout(sizes, dict.fromkeys(CONDITIONS, games), subset, rng)
-    ratings = ratings.sample(frac=1, random_state=rng, ignore_index=True)
+    return _rated(Design(raters, games, subset), seed)
+
+
+def live_panel(raters=(12, 12), games=8, round_size=12, seed=0):
+    ratings = _rated(LiveDesign(raters, games, round_size=round_size), seed)
+    return ratings.assign(result=np.random.default_rng(seed).choice(["win", "loss"], len(ratings)))
+
+
+def _rated(design, seed):
+    rng, ratings = np.random.default_rng(seed), design.layout(Random(seed))
+    ratings["group"] = ratings["group"].map(dict(zip(("group0", "group1"), GROUPS, strict=True)))
+    ratings["condition"] = ratings["condition"].map(
+        dict(zip(design.conditions, CONDITIONS, strict=False))
+    )
     return ratings.assign(
         score=on_the_scale(3 + deviations(ratings, Variances(), 1, rng)[:, 0]).astype(int),
         position=ratings.groupby("participant").cumcount() + 1,

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from survey.analysis.crossed import Estimate, Panel, Weights
+from survey.analysis.dyadic import panel_of
 from survey.analysis.errors import NotComputable, attempt
 from survey.analysis.verdicts import DEFAULT_MARGIN, EQUIVALENCE_LEVEL, Verdict, holm, verdict
 
@@ -70,7 +71,7 @@ class Comparer:
         rated, rating = set(ratings["condition"].unique()), set(ratings["group"].unique())
         self.conditions = [condition for condition in conditions if condition in rated]
         self.groups = [group for group in groups if group in rating]
-        self._panel = Panel(ratings, scores)
+        self._panel = panel_of(ratings, scores)
 
     @property
     def strata(self) -> list[str | None]:
@@ -88,7 +89,7 @@ class Comparer:
 
     @cached_property
     def _pooled(self) -> Panel:
-        return Panel(self.ratings.assign(group=""), self._scores)
+        return panel_of(self.ratings.assign(group=""), self._scores)
 
     def contrast(self, conditions: Weights, group: str | None = None) -> Estimate:
         if group is not None:

@@ -49,7 +49,7 @@ def half_width(se: float | np.ndarray, df: float | np.ndarray, level: float) -> 
     return se * special.stdtrit(df, (1 + level) / 2)
 
 
-class _Term(NamedTuple):
+class Term(NamedTuple):
     variance: np.ndarray
     df: float
 
@@ -70,13 +70,15 @@ class _Factor:
 class _Block:
     """One group's ratings of one condition. `scores` has a column for each replicate."""
 
-    def __init__(self, raters: np.ndarray, games: np.ndarray, scores: np.ndarray) -> None:
-        self.size, self.mean = len(scores), scores.mean(axis=0)
+    def __init__(
+        self, rows: np.ndarray, raters: np.ndarray, games: np.ndarray, scores: np.ndarray
+    ) -> None:
+        self.rows, self.size, self.mean = rows, len(rows), scores.mean(axis=0)
         self.deviations = scores - self.mean
         self.raters, self.games = _Factor(raters, self.deviations), _Factor(games, self.deviations)
 
     @cached_property
-    def overlap(self) -> _Term:
+    def overlap(self) -> Term:
         """The variance of this block's mean that V_rater and V_game both count.
 
         In a full block that is the residual. Where cells are empty, raters also differ by the
@@ -87,8 +89,12 @@ class _Block:
         total = (self.deviations**2).sum(axis=0) / (self.size - 1)
         squares, df = _additive_residual(self.raters, self.games, self.deviations)
         if df == 0:
-            return _Term((1 - filled) * total / self.size, self.size - 1)
-        return _Term((filled * squares / df + (1 - filled) * total) / self.size, df)
+            return Term((1 - filled) * total / self.size, self.size - 1)
+        return Term((filled * squares / df + (1 - filled) * total) / self.size, df)
+
+
+# For each group and condition in a contrast, its weight and its block.
+Parts = dict[tuple[str, str], tuple[float, _Block]]
 
 
 class Panel:
@@ -100,7 +106,8 @@ class Panel:
         raters, games = (pd.factorize(ratings[column])[0] for column in ("participant", "game"))
         cells: dict = ratings.groupby(["group", "condition"], sort=False).indices
         self._blocks: dict[tuple[str, str], _Block] = {
-            key: _Block(raters[rows], games[rows], values[rows]) for key, rows in cells.items()
+            key: _Block(rows, raters[rows], games[rows], values[rows])
+            for key, rows in cells.items()
         }
 
     def shares(self, conditions: Weights) -> dict[str, float]:
@@ -131,17 +138,24 @@ class Panel:
             for group, w in groups.items()
             for condition, v in conditions.items()
         }
-        over_raters = [_clustered([parts[k, c] for c in conditions], "raters") for k in groups]
-        over_games = [_clustered([parts[k, c] for k in groups], "games") for c in conditions]
-        less_overlap = [
-            _Term(-(weight**2) * block.overlap.variance, block.overlap.df)
-            for weight, block in parts.values()
-        ]
-        candidates = [over_raters + over_games + less_overlap, over_raters, over_games]
+        candidates = self._candidates(parts, groups, conditions)
         variances, dfs = np.array([_satterthwaite(terms) for terms in candidates]).swapaxes(0, 1)
         largest = variances.argmax(axis=0), np.arange(variances.shape[1])
         value = np.sum([weight * block.mean for weight, block in parts.values()], axis=0)
         return value, variances[largest], dfs[largest]
+
+    def _candidates(self, parts: Parts, groups: Weights, conditions: Weights) -> list[list[Term]]:
+        """The sums of terms, of which the largest is the variance."""
+        over_raters = self._over_raters(parts, groups, conditions)
+        over_games = [_clustered([parts[k, c] for k in groups], "games") for c in conditions]
+        less_overlap = [
+            Term(-(weight**2) * block.overlap.variance, block.overlap.df)
+            for weight, block in parts.values()
+        ]
+        return [over_raters + over_games + less_overlap, over_raters, over_games]
+
+    def _over_raters(self, parts: Parts, groups: Weights, conditions: Weights) -> list[Term]:
+        return [_clustered([parts[k, c] for c in conditions], "raters") for k in groups]
 
     def _usable_block(self, group: str, condition: str) -> _Block:
         block = self._blocks.get((group, condition))
@@ -154,17 +168,22 @@ class Panel:
         return block
 
 
-def _clustered(parts: list[tuple[float, _Block]], by: str) -> _Term:
+def _clustered(parts: list[tuple[float, _Block]], by: str) -> Term:
     """The variance of a weighted sum of block means over their "raters" or their "games"."""
     factors = [(weight / block.size, getattr(block, by)) for weight, block in parts]
     clusters = np.concatenate([factor.levels for _share, factor in factors])
     influence = np.concatenate([share * factor.totals for share, factor in factors])
+    return over_clusters(clusters, influence)
+
+
+def over_clusters(clusters: np.ndarray, influence: np.ndarray) -> Term:
+    """The variance of a sum of influences, if only those of one cluster are related."""
     totals = _Factor(clusters, influence).totals
     count = len(totals)
-    return _Term((totals**2).sum(axis=0) * count / (count - 1), count - 1)
+    return Term((totals**2).sum(axis=0) * count / (count - 1), count - 1)
 
 
-def _satterthwaite(terms: list[_Term]) -> tuple[np.ndarray, np.ndarray]:
+def _satterthwaite(terms: list[Term]) -> tuple[np.ndarray, np.ndarray]:
     variance = np.sum([term.variance for term in terms], axis=0)
     spread = np.sum([term.variance**2 / term.df for term in terms], axis=0)
     return variance, variance**2 / np.maximum(spread, NEGLIGIBLE**2)

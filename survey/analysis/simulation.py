@@ -1,6 +1,6 @@
 """Panels of simulated raters, for planning a study and for checking the tests' error rates."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,28 +23,18 @@ class Variances:
     residual: float = 1.0
 
 
-def layout(
-    raters: Mapping[str, int],
-    games: Mapping[str, int],
-    subset: int | None,
-    rng: np.random.Generator,
-) -> pd.DataFrame:
-    """Who rates what. With `subset`, a rater gets so many of a condition's least-seen games."""
-    seen = {condition: np.zeros(count) for condition, count in games.items()}
-    rows = []
-    for group, count in raters.items():
-        for rater in range(count):
-            for condition, tally in seen.items():
-                dealt = np.argsort(tally + rng.random(len(tally)))[:subset]
-                tally[dealt] += 1
-                rows += [(f"{group}{rater}", group, f"{condition}{j}", condition) for j in dealt]
-    return pd.DataFrame(rows, columns=["participant", "group", "game", "condition"])
+ASSUMED = Variances()
+# Fitted by lmerTest to two published sets of real ratings, both of text: Hashimoto and others
+# (2019), and Deriu and others (2020). docs/statistics.md says how.
+HUSE = Variances(rater=0.14, game=0.28, rater_by_condition=0.19, residual=1.31)
+SPOT_THE_BOT = Variances(rater=0.22, game=0.45, rater_by_condition=0.11, residual=2.11)
 
 
 def deviations(
     design: pd.DataFrame, variances: Variances, replicates: int, rng: np.random.Generator
 ) -> np.ndarray:
     """Normal departures from the true means: a row for each rating, a column for each replicate."""
+    design = by_what_is_judged(design)
 
     def effect(variance: float, columns: Sequence[str]) -> np.ndarray:
         levels = design.groupby(list(columns)).ngroup().to_numpy()
@@ -58,18 +48,30 @@ def deviations(
     )
 
 
+def by_what_is_judged(ratings: pd.DataFrame) -> pd.DataFrame:
+    """In a live study, all of one person's games count as one game: they show one opponent."""
+    if "opponent" not in ratings:
+        return ratings
+    return ratings.assign(
+        game=ratings["game"].where(ratings["opponent"] == "", ratings["opponent"])
+    )
+
+
 def on_the_scale(values: np.ndarray) -> np.ndarray:
     return np.clip(np.rint(values), 1, 5)
 
 
 def estimate_variances(ratings: pd.DataFrame) -> Variances:
     """A pilot's variances, from the squared differences between ratings in the same block."""
-    block = ["group", "condition"]
+    ratings, block = by_what_is_judged(ratings), ["group", "condition"]
     every, same_rater, same_game = (
         _squared_differences(ratings, keys)
         for keys in (block, [*block, "participant"], [*block, "game"])
     )
-    unrelated = every - same_rater - same_game
+    # Only a rater who met one person twice has a pair of ratings that share both.
+    both = _squared_differences(ratings, [*block, "participant", "game"])
+    same_rater, same_game = same_rater - both, same_game - both
+    unrelated = every - same_rater - same_game - both
     if min(same_rater[1], same_game[1], unrelated[1]) == 0:
         raise NotComputable(_("A pilot needs two raters who each rated two games of a condition."))
     total, without_rater, without_game = (

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from survey.analysis.comparisons import HUMAN
-from survey.analysis.crossed import Estimate, Panel, Weights
+from survey.analysis.crossed import Estimate, Weights
+from survey.analysis.dyadic import panel_of
 from survey.analysis.errors import NotComputable, attempt
 from survey.analysis.language import gettext as _
 
@@ -40,11 +41,15 @@ def slope(ratings: pd.DataFrame, covariate: pd.Series, sides: Weights) -> Estima
     slope, so the crossed estimator gives its error over both raters and games.
     """
     side = np.where(ratings["condition"] == HUMAN, HUMAN, _ENGINE)
-    frame = ratings.assign(x=covariate.astype(float), condition=side, group="")
+    # A live game has one rating, so there the slopes are within conditions.
+    within = ratings["condition" if "opponent" in ratings else "game"]
+    frame = ratings.assign(x=covariate.astype(float), condition=side, group="", within=within)
     frame = frame[frame["condition"].isin(list(sides))]
     if frame["participant"].nunique() < FEWEST_RATERS:
         raise NotComputable(_("This needs at least three raters."))
-    x, y = (frame[name] - frame.groupby("game")[name].transform("mean") for name in ("x", "score"))
+    x, y = (
+        frame[name] - frame.groupby("within")[name].transform("mean") for name in ("x", "score")
+    )
     by_side = frame["condition"]
     spread = (x**2).groupby(by_side).transform("mean")
     if (spread < 1e-12).any():
@@ -57,7 +62,7 @@ def slope(ratings: pd.DataFrame, covariate: pd.Series, sides: Weights) -> Estima
     leverage = own / (x**2).groupby(by_side).transform("sum")
     influence = x * (y - fitted * x) / spread / (1 - leverage).clip(lower=0.05)
     influence -= influence.groupby(by_side).transform("mean")
-    return Panel(frame, (fitted + influence).to_numpy()).contrast({"": 1}, sides)
+    return panel_of(frame, (fitted + influence).to_numpy()).contrast({"": 1}, sides)
 
 
 def order_effect(ratings: pd.DataFrame) -> Trend:

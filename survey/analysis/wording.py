@@ -30,6 +30,10 @@ def percent(value: float) -> str:
     return f"{value:.0%}"
 
 
+def percent_range(bounds: tuple[float, float]) -> str:
+    return f"{bounds[0] * 100:.0f}–{percent(bounds[1])}"
+
+
 def interval(bounds: tuple[float, float] | None) -> str:
     return NOTHING if bounds is None else f"[{number(bounds[0])}, {number(bounds[1])}]"
 

@@ -1,28 +1,27 @@
 """How many raters and games a study needs."""
 
-from dataclasses import astuple, fields
+from dataclasses import astuple, fields, replace
 from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
-from django.db.models import Min
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
-from survey.analysis import wording
-from survey.analysis.blocks import Table
-from survey.analysis.errors import NotComputable, attempt
-from survey.analysis.power import ASSUMED, plan
+from survey.analysis.designs import Design
+from survey.analysis.errors import NotComputable
+from survey.analysis.power import CUSTOMARY_POWER
 from survey.analysis.results import Results
-from survey.analysis.sections.parts import Cells, why_not
-from survey.analysis.simulation import Variances, estimate_variances
+from survey.analysis.sections.planning import Aim, planning
+from survey.analysis.simulation import ASSUMED, Variances, estimate_variances
 from survey.dashboard.access import owner_view, researcher_of
 from survey.dashboard.results.presenting import for_dashboard, tabs
 from survey.domain.results.dataset import StudyDataset
+from survey.domain.results.power import planned_design
 from survey.domain.study.wording import in_language
-from survey.models import HUMAN, Study
+from survey.models import Study
 
 VARIANCES = [field.name for field in fields(Variances)]
 
@@ -33,12 +32,13 @@ def _variance(label: Any) -> forms.FloatField:
 
 class PlanForm(forms.Form):
     games = forms.IntegerField(label=_("Games in each condition"), min_value=2, max_value=500)
-    subset = forms.IntegerField(
-        label=_("Games for each rater"),
-        help_text=_("From each condition. Empty for all."),
+    each = forms.IntegerField(
+        label=_("Games of each condition for one participant"),
+        help_text=_("Empty for all of them."),
         min_value=1,
         required=False,
     )
+    power = forms.IntegerField(label=_("Power wanted, in percent"), min_value=10, max_value=99)
     difference = forms.FloatField(label=_("Difference to detect"), min_value=0.05, max_value=4)
     margin = forms.FloatField(label=_("Equivalence margin"), min_value=0.01, max_value=4)
     rater = _variance(_("Between raters"))
@@ -55,15 +55,22 @@ class PlanForm(forms.Form):
 
     def __init__(self, study: Study, owner: User, given: dict[str, str]) -> None:
         groups = {f"raters_{group.key}": group for group in study.groups.all()}
+        self._design = planned_design(study)
         planned = {
             **{name: group.planned_raters for name, group in groups.items()},
-            **study.conditions.aggregate(games=Min("planned_games")),
             **dict(zip(VARIANCES, astuple(ASSUMED), strict=True)),
-            "subset": study.subset_size,
+            "games": self._design.games,
+            "each": self._design.each,
+            "power": round(100 * CUSTOMARY_POWER),
             "difference": 1,
             "margin": study.equivalence_margin,
         }
         super().__init__(planned | given)
+        if study.is_live:
+            self.fields["games"] = forms.IntegerField(
+                label=_("Games for each participant"), min_value=2, max_value=100
+            )
+            del self.fields["each"]
         self.group_fields = list(groups)
         for name, group in groups.items():
             label = _("Raters: %(group)s") % {"group": in_language(group.label) or group.key}
@@ -76,6 +83,8 @@ class PlanForm(forms.Form):
         chosen = self.cleaned_data
         if self.errors:
             return
+        if (chosen.get("each") or 0) > chosen["games"]:
+            self.add_error("each", _("This counts one condition's games, and it has fewer."))
         if chosen["pilot"] is None:
             chosen["variances"] = Variances(*(chosen[name] for name in VARIANCES))
             return
@@ -87,50 +96,30 @@ class PlanForm(forms.Form):
         shown = (f"{variance:.2f}" for variance in astuple(chosen["variances"]))
         self.data = {**self.data, **dict(zip(VARIANCES, shown, strict=True))}
 
+    def design(self) -> Design:
+        chosen = self.cleaned_data
+        raters = tuple(chosen[name] for name in self.group_fields)
+        return replace(self._design, raters=raters, games=chosen["games"], each=chosen.get("each"))
+
+    def aim(self) -> Aim:
+        chosen = self.cleaned_data
+        return Aim(
+            chosen["power"] / 100, chosen["difference"], chosen["margin"], chosen["variances"]
+        )
+
 
 @owner_view
 @require_safe
 def planner(request: HttpRequest, study: Study) -> HttpResponseBase:
     form = PlanForm(study, researcher_of(request), request.GET.dict())
-    table = _plans(study, form) if form.is_valid() else None
+    blocks = planning(form.design(), form.aim()) if form.is_valid() else ()
+    of_the_design = (*form.group_fields, "games", "each", "power", "difference", "margin")
     context = {
         "study": study,
         "tabs": tabs(study, "planner"),
         "form": form,
-        "design_fields": [
-            form[name] for name in (*form.group_fields, "games", "subset", "difference", "margin")
-        ],
+        "design_fields": [form[name] for name in of_the_design if name in form.fields],
         "variance_fields": [form[name] for name in VARIANCES],
-        "plans": table and for_dashboard(request, study, "", table),
+        "blocks": [for_dashboard(request, study, "", block) for block in blocks],
     }
     return render(request, "dashboard/results/planner.html", context)
-
-
-def _plans(study: Study, form: PlanForm) -> Table:
-    chosen = form.cleaned_data
-    settings = {name: chosen[name] for name in ("subset", "variances", "difference", "margin")}
-    engines = study.conditions.exclude(key=HUMAN).count()
-    rows: list[Cells] = []
-    for label, more_raters, more_games in (
-        (_("As entered"), 1, 1),
-        (_("Twice the raters"), 2, 1),
-        (_("Twice the games"), 1, 2),
-        (_("Twice both"), 2, 2),
-    ):
-        raters = [chosen[name] * more_raters for name in form.group_fields]
-        games = chosen["games"] * more_games
-        found = attempt(plan, raters, games, engines=engines, **settings)
-        rows.append([str(label), str(sum(raters)), str(games)])
-        if isinstance(found, NotComputable):
-            rows[-1].append(why_not(found, 3))
-        else:
-            chances = map(wording.percent, (found.power, found.equivalence))
-            rows[-1] += [*chances, f"±{wording.number(found.precision)}"]
-    columns = [
-        _("Raters"),
-        _("Games in each condition"),
-        _("Power"),
-        _("Equivalence"),
-        _("95% interval"),
-    ]
-    return Table("plans", "", ["", *map(str, columns)], rows)

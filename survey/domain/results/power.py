@@ -2,20 +2,22 @@
 
 from dataclasses import dataclass
 
+from django.utils.translation import gettext as _
+
+from survey.analysis import wording
+from survey.analysis.designs import Design, LiveDesign
 from survey.analysis.errors import NotComputable
-from survey.analysis.power import Plan, plan
+from survey.analysis.power import CUSTOMARY_POWER, Plan, plan, with_enough_raters
+from survey.analysis.simulation import HUSE
 from survey.domain.opening.readiness import conditions_with_counts
-from survey.models import Study
+from survey.models import HUMAN, Study
 
 # In points of the five-point scale: a modest difference, and a plain one.
 DIFFERENCES = (0.5, 1.0)
-CUSTOMARY_POWER = 0.8
 
 
 @dataclass(frozen=True)
 class Outlook:
-    raters: int
-    games: int
     # One for each of `DIFFERENCES`; none if `problem` says why not.
     plans: tuple[Plan, ...] = ()
     problem: str = ""
@@ -24,24 +26,47 @@ class Outlook:
     def weak(self) -> bool:
         return bool(self.plans) and self.plans[-1].power < CUSTOMARY_POWER
 
+    @property
+    def sentences(self) -> list[str]:
+        if not self.plans:
+            return [self.problem]
+        return [power_in_words(self.plans[-1]), self.raters_needed]
+
+    @property
+    def raters_needed(self) -> str:
+        enough = with_enough_raters(self.plans[-1].design, variances=HUSE)
+        if enough is None:
+            return _("With HUSE's variances, no number of raters reaches 80%: add games.")
+        return _("With HUSE's variances, a power of 80%% for one point takes %(count)s raters.") % {
+            "count": sum(enough.raters)
+        }
+
+
+def power_in_words(found: Plan) -> str:
+    return _(
+        "With %(raters)s raters, the power for a difference of %(difference)s is %(power)s under "
+        "the assumed variances, and %(range)s under those of real raters (Spot the Bot, HUSE)."
+    ) % {
+        "raters": sum(found.design.raters),
+        "difference": f"{found.difference:g}",
+        "power": wording.percent(found.power),
+        "range": wording.percent_range(found.power_range),
+    }
+
+
+def planned_design(study: Study) -> Design:
+    """For the planned raters, as if every condition had as few games as the smallest."""
+    raters = tuple(study.groups.values_list("planned_raters", flat=True))
+    engines = study.conditions.exclude(key=HUMAN).count()
+    if study.is_live:
+        return LiveDesign(raters, study.trials_each, engines=engines, round_size=study.round_size)
+    sizes = [each.rated or each.planned_games for each in conditions_with_counts(study)]
+    return Design(raters, min(sizes, default=0), study.subset_size, engines)
+
 
 def outlook(study: Study) -> Outlook:
-    """For the planned raters, as if every condition had as few games as the smallest."""
-    raters = list(study.groups.values_list("planned_raters", flat=True))
-    sizes = [each.rated or each.planned_games for each in conditions_with_counts(study)]
-    games = min(sizes, default=0)
+    design, margin = planned_design(study), study.equivalence_margin
     try:
-        plans = tuple(
-            plan(
-                raters,
-                games,
-                engines=len(sizes) - 1,
-                subset=study.subset_size if (study.subset_size or games) < games else None,
-                difference=difference,
-                margin=study.equivalence_margin,
-            )
-            for difference in DIFFERENCES
-        )
+        return Outlook(tuple(plan(design, difference=d, margin=margin) for d in DIFFERENCES))
     except NotComputable as error:
-        return Outlook(sum(raters), games, problem=str(error))
-    return Outlook(sum(raters), games, plans)
+        return Outlook(problem=str(error))

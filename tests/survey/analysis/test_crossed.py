@@ -10,15 +10,15 @@ from tests.panels import simulated_panel, stored_panel
 NOISE_MINUS_HUMAN = {"noise": 1, "human": -1}
 
 
-@pytest.mark.parametrize("name", list(DESIGNS)[:6])
+@pytest.mark.parametrize("name", [name for name in DESIGNS if "all of 30" not in name])
 def test_false_positives_and_coverage_are_near_their_nominal_rates(name):
-    without_a_difference = simulate(DESIGNS[name], layouts=15, difference=0)
+    without_a_difference = simulate(*DESIGNS[name], layouts=15, difference=0)
     assert 0.025 <= without_a_difference["crossed"] <= 0.06
-    assert simulate(DESIGNS[name], layouts=8, difference=1)["covered"] >= 0.93
+    assert simulate(*DESIGNS[name], layouts=8, difference=1)["covered"] >= 0.93
 
 
 def test_a_plain_t_test_fails_on_the_papers_design():
-    assert simulate(next(iter(DESIGNS.values())), layouts=5, difference=0)["plain"] > 0.18
+    assert simulate(*next(iter(DESIGNS.values())), layouts=5, difference=0)["plain"] > 0.18
 
 
 def test_with_subsets_the_estimated_variance_is_the_true_one():

@@ -14,9 +14,12 @@ FULL = simulated_panel()
 THIN = {
     "no data": (FULL[:0], "no ratings to compare"),
     "one rating": (FULL[:1], "both human and engine games"),
-    "one rater": (FULL.query("participant == 'amateur0'"), "at least two raters"),
+    "one rater": (FULL.query("participant == 'p5'"), "at least two raters"),
     "one group": (FULL.query("group == 'amateur'"), "at least two groups"),
-    "one game a condition": (FULL[FULL["game"].str.endswith("0")], "two rated games"),
+    "one game a condition": (
+        FULL[FULL["game"].isin(["g0", "g5", "g10", "g15"])],
+        "two rated games",
+    ),
     "no variance": (FULL.assign(score=3), "do not vary"),
     "no human games": (FULL.query("condition != 'human'"), "both human and engine games"),
     "only human games": (FULL.query("condition == 'human'"), "both human and engine games"),

@@ -149,13 +149,17 @@ def test_an_unknown_figure_is_not_found(study, researcher_client, path):
 
 def test_the_planner_starts_from_the_design_and_takes_a_pilot(study, visit):
     rows = table(visit("planner"), "plans")
-    assert [row[1:3] for row in rows] == [["11", "5"], ["22", "5"], ["11", "10"], ["22", "10"]]
+    assert [row[1:3] for row in rows] == [["11", "5"], ["22", "5"], ["11", "10"], ["11", "25"]]
+    dealt = visit("planner", query={"games": 15, "each": 5})
+    assert table(dealt, "plans")[0][2:7] == ["15", "5", "20", "69%", "39–51%"]
+    assert table(dealt, "sizes")[1][:2] == ["HUSE", "20"]
+    assert "counts one condition&#x27;s games" in visit("planner", query={"games": 15, "each": 20})
     assert "A pilot needs two raters" in visit("planner", query={"pilot": "study"})
     assert "greater than or equal to 2" in visit("planner", query={"games": "1"})
 
     fill(study)
     page = visit("planner", query={"pilot": "study"})
-    assert table(page, "plans")[0][3] != rows[0][3]
+    assert table(page, "plans")[0][5] != rows[0][5]
     assert float(re.search(r'name="residual" value="(.*?)"', page)[1]) < 0.5
 
     factories.make_study(factories.make_researcher("other"), "theirs")
