@@ -42,6 +42,7 @@ _LONGEST_MAIN_TIME, _SUDDEN_DEATH = 1800, 600
 # Without byoyomi, one move may take this share of what is left.
 _LARGEST_SHARE = 0.2
 _MARGIN = 0.99
+_USUAL_TIME = 5
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,9 @@ def thinking_time(
     if longest <= 0:
         return 0
 
+    # With no times at all, a game taken up midway would look as if it had been played at once.
+    if not earlier and game.ply >= 2:
+        earlier = [min(_USUAL_TIME, longest / 4)]
     scale = _Scale.of(main + sum(earlier), byoyomi)
     moment = Moment(
         main / scale.factor,

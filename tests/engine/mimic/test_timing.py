@@ -41,12 +41,21 @@ def test_people_think_in_runs_and_hurry_in_byoyomi():
     assert np.median(slow) > max(np.median(quick), np.median(hurried))
 
 
-def test_a_person_keeps_their_pace():
-    def usual(plies):
-        moves = [(Board(moves=EXCHANGE[:ply]), EXCHANGE[ply]) for ply in plies]
-        return np.log([times(*each, people=40, earlier=[4, 4]) for each in moves]).mean(axis=0)
+def test_a_person_keeps_their_pace_from_game_to_game(habitual_games):
+    def usual_time(seed, colour):
+        game, spent = Board(), []
+        for move in habitual_games[0].moves[:50]:
+            if game.turn == colour:
+                spent.append(thinking_time(game, move, seed, 900 - sum(spent), 60, spent))
+            game.push(move)
+        return np.log(spent).mean()
 
-    assert np.corrcoef(usual(range(2, 5)), usual(range(5, 8)))[0, 1] > 0.4
+    black, white = ([usual_time(seed, colour) for seed in range(12)] for colour in (0, 1))
+    assert np.corrcoef(black, white)[0, 1] > 0.6
+
+
+def test_a_game_taken_up_midway_is_not_played_at_once():
+    assert np.median(times(Board(moves=[*EXCHANGE, "3a2b"]), "7i8h", people=20)) > 2
 
 
 @pytest.mark.parametrize(
