@@ -7,7 +7,7 @@ const moves = [...new Set(citations.map((link) => Number(link.dataset.cites)))];
 const viewer = document.querySelector("shogi-viewer");
 
 const KEYS = {
-  Enter: () => form?.requestSubmit(),
+  Enter: () => form?.submit(),
   0: () => boxes.forEach((box) => (box.checked = false)),
   "[": () => document.querySelector('a[rel="prev"]')?.click(),
   "]": () => document.querySelector('a[rel="next"]')?.click(),
@@ -31,6 +31,13 @@ addEventListener("keydown", (event) => {
 });
 
 addEventListener("click", (event) => {
+  // Ticks that were changed are saved on the way to another text.
+  const neighbour = event.target.closest('a[rel="prev"], a[rel="next"]');
+  if (neighbour && boxes.some((box) => box.checked !== box.defaultChecked)) {
+    event.preventDefault();
+    form.elements.then.value = neighbour.rel;
+    form.submit();
+  }
   const citation = event.target.closest("[data-cites]");
   if (citation) {
     event.preventDefault();

@@ -4,6 +4,7 @@ from survey.models.attempt import Attempt as Attempt
 from survey.models.coding import Category as Category
 from survey.models.coding import Coder as Coder
 from survey.models.coding import Coding as Coding
+from survey.models.coding import Reading as Reading
 from survey.models.condition import Condition as Condition
 from survey.models.game import Game as Game
 from survey.models.job import Job as Job

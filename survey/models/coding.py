@@ -44,6 +44,8 @@ class Coder(models.Model):
     name = models.CharField(max_length=100, blank=True)
     token = models.CharField(max_length=64, unique=True, default=new_token)
     revoked = models.BooleanField(default=False)
+    # Their codes are kept, but count for nothing.
+    set_aside = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["number"]
@@ -96,3 +98,17 @@ class Coding(models.Model):
 
     def __str__(self) -> str:
         return f"{self.coder or 'settled'}: {', '.join(self.categories)}"
+
+
+class Reading(models.Model):
+    """What the program makes of one reason or answer. It can always be worked out again."""
+
+    rating = models.OneToOneField(Rating, models.CASCADE, null=True, related_name="reading")
+    answer = models.OneToOneField(Answer, models.CASCADE, null=True, related_name="reading")
+    cited_moves = models.JSONField(default=list)
+    suggested = models.JSONField(default=list)
+    # A hash of all that the suggester had learned from.
+    basis = models.CharField(max_length=16)
+
+    def __str__(self) -> str:
+        return ", ".join(self.suggested)

@@ -96,3 +96,25 @@ def test_two_coders_code_by_keyboard_and_the_owner_settles(
         ("p002", "ending", "settled"),
         ("p002", "mistake", "settled"),
     ]
+
+
+def test_the_brackets_go_both_ways_in_the_settling_queue_and_keep_ticks(study, researcher_page):
+    take_part(study, "amateur", [ROOK, HORIZON, VAGUE], {})
+    page = researcher_page
+
+    def press(key):
+        with page.expect_navigation():
+            page.keyboard.press(key)
+        return page.locator("blockquote").inner_text()
+
+    page.goto("/dashboard/studies/study/coding/texts/?state=suggested")
+    with page.expect_navigation():
+        page.get_by_role("link", name="Go through these").click()
+    first = page.locator("blockquote").inner_text()
+    second = press("Enter")
+    page.keyboard.type("03")
+    assert press("]") not in (first, second)
+
+    assert press("[") == second
+    assert page.locator("#codes input:checked").get_attribute("value") == "emotion"
+    assert press("[") == first

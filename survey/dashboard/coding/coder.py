@@ -82,6 +82,9 @@ def text_page(request: HttpRequest, work: Workload, handle: str) -> HttpResponse
         except DomainError as error:
             refusal = str(error)
         else:
+            side = {"prev": "previous", "next": "next"}.get(request.POST.get("then", ""), "")
+            if neighbour := neighbours(work.queue, text).get(side):
+                return redirect("coder:text", coder.token, neighbour)
             if following := work.next_uncoded(after=text):
                 return redirect("coder:text", coder.token, following.handle)
             return redirect("coder:home", coder.token)
@@ -91,7 +94,7 @@ def text_page(request: HttpRequest, work: Workload, handle: str) -> HttpResponse
     context = {
         **work.frame(),
         **neighbours(work.queue, text),
-        **desk(study, work.codebook, text, suggestions, work.chosen.get(text)),
+        **desk(work.codebook, text, suggestions, work.chosen.get(text)),
         "is_coded": text in work.chosen,
         "shows_suggestions": study.show_suggestions,
         "refusal": refusal,

@@ -13,7 +13,7 @@ from survey.coding.suggester import Suggestion
 from survey.domain.coding.codebook import Codebook
 from survey.domain.coding.texts import Text
 from survey.domain.study.wording import in_language
-from survey.models import Question, Rating, Study
+from survey.models import Question, Rating
 from survey.participant.payload import viewer_payload
 
 # 0 clears the choice, and M shows the next cited move.
@@ -42,7 +42,6 @@ class Choice:
 
 
 def desk(
-    study: Study,
     codebook: Codebook,
     text: Text,
     suggestions: Sequence[Suggestion],
@@ -78,7 +77,7 @@ def desk(
         "marked_moves": rating.marked_moves,
         "payload": payload,
         "start_move": cited[0] if cited else len(payload["moves"]),
-        "judged_side": study.judged_side,
+        "judged_side": rating.trial.game.judged_side,
     }
 
 

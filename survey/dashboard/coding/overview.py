@@ -1,8 +1,7 @@
 """The owner's view of the coding: how far it is, who does it, and how well they agree."""
 
-from collections import Counter
-
 from django.contrib import messages
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -24,14 +23,13 @@ from survey.site.links import absolute_url
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
     codebook = Codebook(study)
     tallied = list(tallies(study, codebook))
-    coded = Counter(vote.coder for tally in tallied for vote in tally.votes)
     agreement = [(category, agreement_on(category.key, tallied)) for category in codebook.active()]
     context = {
         "study": study,
         "summary": summarise(study, tallied),
         "coders": [
-            (coder, coded[coder], absolute_url(reverse("coder:home", args=[coder.token]), request))
-            for coder in study.coders.all()
+            (coder, coder.coded, absolute_url(reverse("coder:home", args=[coder.token]), request))
+            for coder in study.coders.annotate(coded=Count("codings")).order_by("number")
         ],
         "agreement": agreement if any(found.texts for _category, found in agreement) else [],
         "longest_name": coders.LONGEST_NAME,
@@ -65,4 +63,12 @@ def revoke_coder(request: HttpRequest, study: Study, number: int) -> HttpRespons
 @owner_view
 def reissue_coder(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     coders.reissue_coder(get_object_or_404(study.coders, number=number), request.user)
+    return redirect("dashboard:coding", study.slug)
+
+
+@require_POST
+@owner_view
+def set_aside(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    coder = get_object_or_404(study.coders, number=number)
+    coders.set_aside(coder, "aside" in request.POST, request.user)
     return redirect("dashboard:coding", study.slug)

@@ -1,12 +1,14 @@
 """Where an owner settles disagreements, and corrects suggestions by hand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext_lazy
 from django.views.decorators.http import require_http_methods, require_safe
@@ -17,6 +19,7 @@ from survey.dashboard.coding.desk import desk, neighbours
 from survey.dashboard.paging import paginate
 from survey.domain.coding.codebook import Codebook
 from survey.domain.coding.codes import settle, unsettle
+from survey.domain.coding.readings import catch_up
 from survey.domain.coding.suggestions import StudySuggester
 from survey.domain.coding.tallies import Tally, tallies
 from survey.domain.coding.texts import Text, blind_order
@@ -39,6 +42,8 @@ class Filters:
     kind: str
     category: str
     search: str
+    # When this pass through them began. What was settled since stays in it, for going back.
+    since: str
 
     @classmethod
     def of(cls, request: HttpRequest) -> "Filters":
@@ -54,6 +59,7 @@ class Review:
 
     def __init__(self, study: Study, filters: Filters) -> None:
         self.filters = filters
+        catch_up(study)
         self.codebook = Codebook(study)
         tallied = list(tallies(study, self.codebook))
         self.suggester = StudySuggester(self.codebook, tallied)
@@ -63,11 +69,13 @@ class Review:
     def categories(self, tally: Tally) -> list[str]:
         """As they stand, with any that are in dispute."""
         if tally.state == "suggested":
-            return list(self.suggester.categories(tally.text))
+            return list(self.codebook.suggested(tally.text))
         return tally.proposed if tally.state == "disputed" else list(tally.decided)
 
     def passes(self, text: Text) -> bool:
         tally, wanted = self.tally_of[text], self.filters
+        if wanted.since and tally.settled_at and _moment(tally.settled_at) >= wanted.since:
+            return True
         return (
             wanted.state in ("", tally.state)
             and wanted.kind in ("", text.kind)
@@ -120,14 +128,15 @@ def settle_text(request: HttpRequest, study: Study, handle: str) -> HttpResponse
     place = neighbours(queue, text)
 
     if request.method == "POST":
+        filters = replace(review.filters, since=review.filters.since or _moment(timezone.now()))
         if "undo" in request.POST:
             unsettle(study, text)
-            return redirect(review.filters.address("coding_settle", study.slug, handle))
+            return redirect(filters.address("coding_settle", study.slug, handle))
         settle(study, text, request.POST.getlist("category"))
-        if place["next"]:
-            return redirect(review.filters.address("coding_settle", study.slug, place["next"]))
+        if following := place["previous" if request.POST.get("then") == "prev" else "next"]:
+            return redirect(filters.address("coding_settle", study.slug, following))
         messages.success(request, _("Saved. That was the last text in the list."))
-        return redirect(review.filters.address("coding_texts", study.slug))
+        return redirect(replace(filters, since="").address("coding_texts", study.slug))
 
     tally = review.tally_of[text]
     ticked = None if tally.state == "suggested" else tally.decided
@@ -135,7 +144,11 @@ def settle_text(request: HttpRequest, study: Study, handle: str) -> HttpResponse
         "study": study,
         **place,
         **review.row(text),
-        **desk(study, review.codebook, text, review.suggester.suggest(text), ticked),
+        **desk(review.codebook, text, review.suggester.suggest(text), ticked),
         "shows_suggestions": True,
     }
     return render(request, "dashboard/coding/settle.html", context)
+
+
+def _moment(time: datetime) -> str:
+    return f"{time:%Y%m%d%H%M%S%f}"

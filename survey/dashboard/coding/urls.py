@@ -8,6 +8,7 @@ _PAGES = [
     path("coders/", overview.add_coder, name="coder_add"),
     path("coders/<int:number>/revoke/", overview.revoke_coder, name="coder_revoke"),
     path("coders/<int:number>/reissue/", overview.reissue_coder, name="coder_reissue"),
+    path("coders/<int:number>/set-aside/", overview.set_aside, name="coder_set_aside"),
     path("texts/", settling.text_list, name="coding_texts"),
     path("texts/<slug:handle>/", settling.settle_text, name="coding_settle"),
     path("codebook/", codebook.category_list, name="codebook"),

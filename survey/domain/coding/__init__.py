@@ -9,3 +9,5 @@ from survey.domain.coding.outcome import FinalCode as FinalCode
 from survey.domain.coding.outcome import coder_codes as coder_codes
 from survey.domain.coding.outcome import coding_summary as coding_summary
 from survey.domain.coding.outcome import final_codes as final_codes
+from survey.domain.coding.outcome import unasked as unasked
+from survey.domain.coding.readings import catch_up as catch_up

@@ -6,6 +6,7 @@ from survey.analysis.agreement import krippendorff_alpha
 from survey.analysis.errors import NotComputable
 from survey.domain.coding.codebook import Codebook
 from survey.domain.coding.tallies import Tally, tallies
+from survey.domain.coding.texts import Among
 from survey.models import Study
 
 
@@ -21,10 +22,10 @@ class CategoryAgreement:
     high: float | None = None
 
 
-def category_agreement(study: Study) -> list[CategoryAgreement]:
+def category_agreement(study: Study, among: Among = None) -> list[CategoryAgreement]:
     """Krippendorff's alpha on "applies or not", with its 95% interval, for each active category."""
     codebook = Codebook(study)
-    tallied = list(tallies(study, codebook, coded_only=True))
+    tallied = list(tallies(study, codebook, coded_only=True, among=among))
     return [agreement_on(category.key, tallied) for category in codebook.active()]
 
 

@@ -1,12 +1,13 @@
 """A study's categories. No change here touches a code, so every change can be undone."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from survey.coding.codebook import DEFAULT_CODEBOOK
-from survey.domain.coding.texts import Kind
+from survey.domain.coding.texts import Kind, Text
 from survey.domain.errors import DomainError
 from survey.domain.study import log
 from survey.models import Category, LogEntry, Study
@@ -20,6 +21,7 @@ class Codebook:
 
     def __init__(self, study: Study) -> None:
         self.categories = {category.key: category for category in _categories(study)}
+        self._in_use = cache(self._keys_in_use)
 
     def active(self, kind: Kind | None = None) -> list[Category]:
         return [
@@ -41,6 +43,13 @@ class Codebook:
         """The active categories that these keys count as, in the codebook's order."""
         meant = {self.successor(key) for key in keys}
         return tuple(category.key for category in self.active(kind) if category.key in meant)
+
+    def suggested(self, text: Text) -> tuple[str, ...]:
+        """Its stored suggestions, best first, as they count now."""
+        return self._in_use(text.suggested, text.kind)
+
+    def _keys_in_use(self, keys: tuple[str, ...], kind: Kind) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(now for key in keys for now in self.resolve([key], kind)))
 
 
 def active_categories(study: Study, kind: Kind | None = None) -> list[Category]:

@@ -38,6 +38,16 @@ def revoke_coder(coder: Coder, user: log.Actor) -> None:
 
 
 @transaction.atomic
+def set_aside(coder: Coder, aside: bool, user: log.Actor) -> None:
+    """Stop counting their codes, or count them again. None is deleted."""
+    if coder.set_aside != aside:
+        coder.set_aside = aside
+        coder.save(update_fields=["set_aside"])
+        action = LogEntry.Action.CODES_SET_ASIDE if aside else LogEntry.Action.CODES_COUNTED
+        log.record(coder.study, user, action, coder.label)
+
+
+@transaction.atomic
 def reissue_coder(coder: Coder, user: log.Actor) -> None:
     coder.revoked, coder.token = False, new_token()
     coder.save(update_fields=["revoked", "token"])

@@ -8,8 +8,10 @@ from typing import Literal
 from django.utils.translation import gettext as _
 
 from survey.domain.coding.codebook import Codebook
+from survey.domain.coding.readings import catch_up
 from survey.domain.coding.suggestions import StudySuggester
 from survey.domain.coding.tallies import Tally, tallies
+from survey.domain.coding.texts import Among
 from survey.models import Study
 
 Status = Literal["suggested", "confirmed", "settled"]
@@ -21,6 +23,8 @@ class FinalCode:
     answer_id: int | None
     category: str
     status: Status
+    # The coders disagree on the text, and this category is their majority's.
+    disputed: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,17 +74,30 @@ class CodingSummary:
 def final_codes(study: Study, remember: bool = True) -> Iterator[FinalCode]:
     """A row for each category of each text: the owner's, else the coders', else the program's.
 
-    Reasons come first, by their rating's id, and then answers by theirs. Without `remember`, no
-    suggestion is kept for the next call, so memory does not grow with the study.
+    Reasons come first, by their rating's id, and then answers by theirs.
     """
+    catch_up(study)
     codebook = Codebook(study)
-    suggester = StudySuggester(codebook, tallies(study, codebook, coded_only=True))
     for tally in tallies(study, codebook):
         text, state = tally.text, tally.state
         status: Status = "confirmed" if state == "disputed" else state
-        keys = suggester.categories(text, remember) if state == "suggested" else tally.decided
-        for key in keys:
-            yield FinalCode(text.rating_id, text.answer_id, key, status)
+        for key in codebook.suggested(text) if state == "suggested" else tally.decided:
+            yield FinalCode(text.rating_id, text.answer_id, key, status, state == "disputed")
+
+
+def unasked(study: Study, among: Among = None) -> dict[str, int]:
+    """For each category, the reasons for which neither a person nor the program considered it."""
+    codebook = Codebook(study)
+    known = StudySuggester(codebook, tallies(study, codebook, coded_only=True)).knows("reason")
+    ways = Counter(
+        tally.considered or None
+        for tally in tallies(study, codebook, among=among)
+        if tally.text.kind == "reason"
+    )
+    return {
+        category.key: sum(n for way, n in ways.items() if category.key not in (way or known))
+        for category in codebook.active("reason")
+    }
 
 
 def coder_codes(study: Study) -> Iterator[CoderCode]:
@@ -92,8 +109,8 @@ def coder_codes(study: Study) -> Iterator[CoderCode]:
             )
 
 
-def coding_summary(study: Study) -> CodingSummary:
-    return summarise(study, tallies(study, Codebook(study)))
+def coding_summary(study: Study, among: Among = None) -> CodingSummary:
+    return summarise(study, tallies(study, Codebook(study), among=among))
 
 
 def summarise(study: Study, tallied: Iterable[Tally]) -> CodingSummary:

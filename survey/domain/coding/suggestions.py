@@ -1,10 +1,11 @@
 """The suggester, taught by a study's codes and speaking in its codebook's terms."""
 
+import hashlib
+import json
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, lru_cache
-from weakref import WeakKeyDictionary
 
 from survey.coding.codebook import DEFAULT_CODEBOOK
 from survey.coding.suggester import Example, Suggester, Suggestion
@@ -14,7 +15,8 @@ from survey.domain.coding.texts import Kind, Text
 
 # Enough to learn a study's wording from, and few enough to learn afresh within a request.
 _MOST_EXAMPLES = 2000
-_MOST_REMEMBERED = 100_000
+# Raise it when the suggester or the finding of moves changes, and stored readings are renewed.
+METHOD_VERSION = 1
 
 
 class StudySuggester:
@@ -39,17 +41,27 @@ class StudySuggester:
             best.setdefault(key, replace(suggestion, category=key))
         return list(best.values())
 
-    def categories(self, text: Text, remember: bool = True) -> tuple[str, ...]:
-        """The keys alone, which are small enough to remember for a whole study."""
-        keys = _suggested_keys(*self._prepared(text.kind), text.body, remember)
-        return tuple(dict.fromkeys(map(self._codebook.successor, keys)))
+    def basis(self, kind: Kind) -> str:
+        """Changes whenever the suggestions for this kind of text might."""
+        lessons = [(each.text, sorted(each.categories)) for each in self._lessons(kind)]
+        facts = json.dumps([METHOD_VERSION, self._keys(kind), lessons])
+        return hashlib.sha256(facts.encode()).hexdigest()[:16]
+
+    def knows(self, kind: Kind) -> set[str]:
+        """The categories that it could suggest at all."""
+        taught = {key for example in self._lessons(kind) for key in example.categories}
+        return set(self._codebook.resolve([*DEFAULT_CODEBOOK, *taught], kind))
 
     def _prepare(self, kind: Kind) -> tuple[Suggester, tuple[str, ...]]:
+        return _trained(self._lessons(kind)), self._keys(kind)
+
+    def _keys(self, kind: Kind) -> tuple[str, ...]:
         # The first pass still speaks of a merged category, so it stays in play under its old key.
-        keys = tuple(
-            key for key in self._codebook.categories if self._codebook.resolve([key], kind)
-        )
-        return _trained((*self._examples[kind], *self._codebook_examples(kind))), keys
+        book = self._codebook
+        return tuple(key for key in book.categories if book.resolve([key], kind))
+
+    def _lessons(self, kind: Kind) -> tuple[Example, ...]:
+        return (*self._examples[kind], *self._codebook_examples(kind))
 
     def _codebook_examples(self, kind: Kind) -> list[Example]:
         examples = []
@@ -68,19 +80,3 @@ def _lines(wording: dict[str, str]) -> set[str]:
 @lru_cache(maxsize=4)
 def _trained(examples: tuple[Example, ...]) -> Suggester:
     return Suggester(examples)
-
-
-# Held weakly, so that a suggester which newer codes have replaced takes its answers with it.
-_remembered: WeakKeyDictionary[Suggester, dict[int, tuple[str, ...]]] = WeakKeyDictionary()
-
-
-def _suggested_keys(
-    suggester: Suggester, keys: tuple[str, ...], body: str, remember: bool
-) -> tuple[str, ...]:
-    known, question = _remembered.setdefault(suggester, {}), hash((keys, body))
-    if question in known:
-        return known[question]
-    answer = tuple(suggestion.category for suggestion in suggester.suggest(body, keys))
-    if remember and len(known) < _MOST_REMEMBERED:
-        known[question] = answer
-    return answer

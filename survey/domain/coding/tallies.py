@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cache
 from typing import Literal
 
 from survey.domain.coding.codebook import Codebook
-from survey.domain.coding.texts import CODING_COLUMN, Text, texts_of
+from survey.domain.coding.texts import CODING_COLUMN, Among, Text, texts_of
 from survey.models import Coder, Study
 
 State = Literal["suggested", "confirmed", "disputed", "settled"]
@@ -25,6 +26,9 @@ class Tally:
     text: Text
     votes: list[Vote] = field(default_factory=list)
     settlement: tuple[str, ...] | None = None
+    settled_at: datetime | None = None
+    # The categories that anyone could have chosen for it.
+    considered: tuple[str, ...] = ()
 
     def answers_on(self, key: str) -> list[bool]:
         """Whether each coder who could have chosen this category did."""
@@ -56,10 +60,14 @@ class Tally:
 
 
 def tallies(
-    study: Study, codebook: Codebook, only: Coder | None = None, coded_only: bool = False
+    study: Study,
+    codebook: Codebook,
+    only: Coder | None = None,
+    coded_only: bool = False,
+    among: Among = None,
 ) -> Iterator[Tally]:
     """One for each reason, then each answer. With `only`, no other person's codes are even read."""
-    codings = only.codings if only else study.codings
+    codings = only.codings if only else study.codings.exclude(coder__set_aside=True)
     # A study has few coders and few distinct sets of keys, and many codings.
     coder, resolve = cache(lambda id: Coder.objects.get(pk=id)), cache(codebook.resolve)
     for kind, column in CODING_COLUMN.items():
@@ -67,21 +75,23 @@ def tallies(
         rows = (
             codings.exclude(**{column: None})
             .order_by(column, "coder__number")
-            .values_list(column, "coder_id", "categories", "offered", "saw_suggestions")
+            .values_list(column, "coder_id", "categories", "offered", "saw_suggestions", "coded_at")
             .iterator()
         )
         row = next(rows, None)
         for text in texts_of(study, kind, coded_only):
             tally = Tally(text)
             while row and row[0] <= text.id:
-                text_id, coder_id, keys, offered, saw_suggestions = row
+                text_id, coder_id, keys, offered, saw_suggestions, coded_at = row
                 row = next(rows, None)
                 if text_id != text.id:
                     continue
                 chosen = resolve(tuple(keys), kind)
+                choice = resolve((*offered, *keys), kind)
                 if coder_id is None:
-                    tally.settlement = chosen
+                    tally.settlement, tally.settled_at = chosen, coded_at
                 else:
-                    choice = resolve((*offered, *keys), kind)
                     tally.votes.append(Vote(coder(coder_id), chosen, choice, saw_suggestions))
-            yield tally
+                tally.considered += choice
+            if among is None or (kind, text.id) in among:
+                yield tally

@@ -1,18 +1,20 @@
 """What there is to code: participants' reasons, and their answers in words."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Literal
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
-from survey.models import Answer, Coding, Question, Rating, Study
+from survey.models import Answer, Game, Question, Rating, Study
 
 Kind = Literal["reason", "answer"]
 # The column by which a coding names a text of each kind.
 CODING_COLUMN: dict[Kind, str] = {"reason": "rating_id", "answer": "answer_id"}
+# Some of a study's texts, by kind and id; None for all.
+Among = Collection[tuple[str, int]] | None
 
 # Nothing to code in it, and it would tell a coder the writer's group.
 _STRENGTH_QUESTION = "strength"
@@ -24,6 +26,8 @@ class Text:
     # Of the rating or the answer.
     id: int
     body: str
+    # As last stored by `readings`.
+    suggested: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def rating_id(self) -> int | None:
@@ -40,26 +44,28 @@ class Text:
         return hashlib.sha256(secret.encode()).hexdigest()[:16]
 
 
-def texts_of(study: Study, kind: Kind, coded_only: bool = False) -> Iterator[Text]:
-    """In order of arrival, streamed from one query.
-
-    Excluded participants' texts are here, since an exclusion can be undone.
-    """
-    rows: QuerySet
+def rows_of(study: Study, kind: Kind) -> QuerySet:
+    """Excluded participants' texts are here, since an exclusion can be undone."""
     if kind == "reason":
-        rows = Rating.objects.filter(
+        ratings = Rating.objects.filter(
             trial__participant__study=study, trial__participant__preview=False
-        ).values_list("id", "reason")
-    else:
-        rows = Answer.objects.filter(
-            participant__study=study, participant__preview=False, question__kind=Question.Kind.TEXT
         )
-        rows = rows.exclude(question__key=_STRENGTH_QUESTION).values_list("id", "value")
+        # A catch game only tests the rater.
+        return ratings.exclude(reason="").exclude(trial__game__role=Game.Role.CATCH)
+    answers = Answer.objects.filter(
+        participant__study=study, participant__preview=False, question__kind=Question.Kind.TEXT
+    )
+    return answers.exclude(question__key=_STRENGTH_QUESTION).exclude(value="")
+
+
+def texts_of(study: Study, kind: Kind, coded_only: bool = False) -> Iterator[Text]:
+    """In order of arrival, streamed from one query."""
+    rows = rows_of(study, kind).order_by("id")
     if coded_only:
-        rows = rows.filter(Exists(Coding.objects.filter(**{CODING_COLUMN[kind]: OuterRef("pk")})))
-    for id, body in rows.order_by("id").iterator():
-        if isinstance(body, str) and body:
-            yield Text(kind, id, body)
+        rows = rows.filter(id__in=study.codings.values(CODING_COLUMN[kind]))
+    body = "reason" if kind == "reason" else "value"
+    for id, text, suggested in rows.values_list("id", body, "reading__suggested").iterator():
+        yield Text(kind, id, text, tuple(suggested or ()))
 
 
 def blind_order(texts: Iterable[Text]) -> list[Text]:

@@ -2,9 +2,17 @@ import random
 
 import pytest
 
-from survey.domain.coding import category_agreement, coder_codes, coding_summary, final_codes
+from survey.coding.suggester import Suggester
+from survey.domain.coding import (
+    category_agreement,
+    coder_codes,
+    coding_summary,
+    final_codes,
+    readings,
+    unasked,
+)
 from survey.domain.coding.codebook import Codebook, restore_category, retire_category, save_category
-from survey.domain.coding.coders import revoke_coder
+from survey.domain.coding.coders import revoke_coder, set_aside
 from survey.domain.coding.codes import code, settle, unsettle
 from survey.domain.errors import DomainError
 from survey.models import Category, Coding, Rating
@@ -74,10 +82,7 @@ def test_codes_meet_their_own_texts_in_order(study, write, coders):
     Rating.objects.filter(pk=emptied.id).update(reason="")
     reasons = [write("Hung the rook") for _ in range(5)]
     code(coders[0], reasons[2], ["mistake"], True)
-    assert [
-        (found.rating_id, found.answer_id, found.status)
-        for found in final_codes(study, remember=False)
-    ] == [
+    assert [(found.rating_id, found.answer_id, found.status) for found in final_codes(study)] == [
         *((each.id, None, "confirmed" if each is reasons[2] else "suggested") for each in reasons),
         (None, answer.id, "suggested"),
     ]
@@ -183,3 +188,67 @@ def test_alpha_agrees_with_the_krippendorff_package(study, write, coders):
         assert found[key].alpha == pytest.approx(expected, abs=1e-12)
         assert found[key].low < expected < found[key].high
     assert (found["human_move"].chosen, found["human_move"].alpha) == (0, None)
+
+
+def test_a_disputed_text_says_so(study, write, coders):
+    text = write("Hung the rook")
+    code(coders[0], text, ["mistake", "emotion"], True)
+    assert [found.disputed for found in final_codes(study)] == [False, False]
+    code(coders[1], text, ["mistake"], True)
+    assert [found.disputed for found in final_codes(study)] == [True]
+
+
+def test_a_trial_coders_codes_can_be_set_aside_and_brought_back(study, write, coders):
+    texts = [write(f"Hung the rook {times} times") for times in range(4)]
+    for place, text in enumerate(texts):
+        for coder in coders[:2]:
+            code(coder, text, ["mistake"] * (place % 2), False)
+        code(coders[2], text, ["mistake"], False)
+    settle(study, texts[0], ["ending"])
+
+    def alpha():
+        return category_agreement(study)[0].alpha
+
+    with_the_trial = alpha()
+    set_aside(coders[2], True, None)
+    assert with_the_trial < alpha() == 1
+    assert {each.coder for each in coder_codes(study)} == {"c01", "c02"}
+    assert (coding_summary(study).disputed, coding_summary(study).settled) == (0, 1)
+    set_aside(coders[2], False, None)
+    assert alpha() == with_the_trial
+
+
+def test_counts_and_agreement_can_leave_texts_out(study, write, coders):
+    kept, left_out = write("Hung the rook"), write("Hung the bishop")
+    for text in (kept, left_out):
+        for coder in coders:
+            code(coder, text, ["mistake"], False)
+    among = {("reason", kept.id)}
+    assert coding_summary(study, among).texts == category_agreement(study, among)[0].texts == 1
+
+
+def test_a_category_added_later_was_not_asked_of_earlier_texts(study, write, coders):
+    early, late, _uncoded = (write(f"Hung the {piece}") for piece in ("rook", "bishop", "gold"))
+    code(coders[0], early, ["mistake"], False)
+    save_category(Category(study=study, key="tempo", label={"en": "Tempo"}), None)
+    assert (unasked(study)["tempo"], unasked(study)["mistake"]) == (3, 0)
+    code(coders[0], late, ["tempo"], False)
+    assert unasked(study)["tempo"] == 1
+
+
+def test_a_text_is_read_once_until_there_is_more_to_learn(study, write, coders, monkeypatch):
+    text, lesson = write("Hung the rook on move 7"), write("zugzwoop")
+    readings.Reader().read_what_changed()
+    assert Rating.objects.get(pk=text.id).reading.cited_moves == [7]
+
+    with monkeypatch.context() as patch:
+        patch.delattr(Suggester, "suggest")
+        assert codes_of(study, text) == {"mistake": "suggested"}
+
+    again = write("Zugzwoop!")
+    assert codes_of(study, again) == {}
+    code(coders[0], lesson, ["emotion"], False)
+    readings.catch_up(study, most_renewed=1)
+    assert Rating.objects.get(pk=again.id).reading.suggested == []
+    readings.Reader().read_what_changed()
+    assert Rating.objects.get(pk=again.id).reading.suggested == ["emotion"]

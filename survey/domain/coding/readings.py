@@ -1,0 +1,75 @@
+"""Suggested categories and cited moves, worked out once for each text and stored."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+from django.db import IntegrityError, transaction
+from django.db.models import Count, Max, QuerySet
+
+from survey.coding.references import cited_moves
+from survey.domain.coding.codebook import Codebook
+from survey.domain.coding.suggestions import StudySuggester
+from survey.domain.coding.tallies import tallies
+from survey.domain.coding.texts import CODING_COLUMN, Kind, Text, rows_of
+from survey.domain.games.storing import batches
+from survey.models import Game, Reading, Study
+
+# A request renews no more outdated readings than this. The rest stand until `Reader` comes by.
+MOST_RENEWED_AT_ONCE = 300
+
+
+def catch_up(study: Study, most_renewed: int | None = MOST_RENEWED_AT_ONCE) -> None:
+    """Give every text a reading, and renew those that newer codes have outdated."""
+    codebook = Codebook(study)
+    suggester = StudySuggester(codebook, tallies(study, codebook, coded_only=True))
+    for kind, column in CODING_COLUMN.items():
+        basis, rows = suggester.basis(kind), rows_of(study, kind)
+        outdated = rows.filter(reading__isnull=False).exclude(reading__basis=basis)
+        ids = list(rows.filter(reading=None).values_list("id", flat=True))
+        if most_renewed is None or outdated.count() <= most_renewed:
+            ids += outdated.values_list("id", flat=True)
+        for batch in batches(ids):
+            readings = list(_read(rows.filter(id__in=batch), kind, suggester, basis))
+            # If a writer has withdrawn meanwhile, the others in the batch wait for the next call.
+            with suppress(IntegrityError), transaction.atomic():
+                Reading.objects.bulk_create(
+                    readings,
+                    update_conflicts=True,
+                    unique_fields=[column],
+                    update_fields=["suggested", "cited_moves", "basis"],
+                )
+
+
+class Reader:
+    """Keeps every study's readings current, away from any request."""
+
+    def __init__(self) -> None:
+        self._seen: dict[int, object] = {}
+
+    def read_what_changed(self) -> None:
+        studies = Study.objects.annotate(active=Max("participants__last_active_at"))
+        for study in list(studies.exclude(state=Study.State.DRAFT).order_by("-pk")):
+            codes = study.codings.aggregate(Count("id"), Max("coded_at"))
+            state = (study.active, codes, study.log.aggregate(Max("id")))
+            if self._seen.get(study.pk) != state:
+                catch_up(study, most_renewed=None)
+                self._seen[study.pk] = state
+
+
+def _read(rows: QuerySet, kind: Kind, suggester: StudySuggester, basis: str) -> Iterator[Reading]:
+    @lru_cache
+    def shown(game_id: int) -> tuple[list[str], list[str]]:
+        game = Game.objects.only("moves", "cut_at", "notation").get(pk=game_id)
+        return game.shown_moves, game.notation["japanese"]
+
+    fields = ("reason", "trial__game") if kind == "reason" else ("value",)
+    for id, body, *game in list(rows.values_list("id", *fields)):
+        text = Text(kind, id, body)
+        yield Reading(
+            rating_id=text.rating_id,
+            answer_id=text.answer_id,
+            suggested=[suggestion.category for suggestion in suggester.suggest(text)],
+            cited_moves=cited_moves(body, *shown(*game)) if game else [],
+            basis=basis,
+        )
