@@ -12,6 +12,7 @@ from django.core.management import call_command
 
 from survey.domain.archive.files import import_archive
 from survey.domain.study.freezing import design_hash, is_as_frozen
+from survey.models.participant import addressee
 from tests.serving import Rater, Site, eventually, request
 
 RENAMED = {
@@ -33,12 +34,28 @@ def unpacked_database(release, path):
     return path
 
 
+def as_released(table, row):
+    """With the columns that have been split or widened since."""
+    if table == "survey_participant":
+        row["invitation_name"] = addressee(row["invitation_name"], row["invitation_email"])
+    if table == "survey_game":
+        row["bot_suspected"] = not row["generated"] and (
+            row["black_program"] or row["white_program"]
+        )
+    if table == "survey_job":
+        parameters = json.loads(row["parameters"])
+        del parameters["condition_id"]
+        row["parameters"] = json.dumps(parameters)
+    return row
+
+
 def assert_nothing_lost(released, database):
     tables = "SELECT name FROM sqlite_master WHERE name LIKE 'survey_%' AND type = 'table'"
     for table in [row["name"] for row in rows(released, tables)] + ["auth_user"]:
         then = rows(released, f"SELECT * FROM {table} ORDER BY id")
         now = rows(database, f"SELECT * FROM {RENAMED.get(table, table)} ORDER BY id")
         for old, new in zip(then, now, strict=True):
+            new = as_released(table, new)
             assert {name: new[RENAMED.get(name, name)] for name in old} == old, table
 
 

@@ -3,30 +3,46 @@
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any, Self
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import DataError, IntegrityError, transaction
 from django.db.models import Model
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from survey.domain.archive.dumping import Row
 from survey.domain.archive.schema import STUDY, Table
+from survey.domain.errors import DomainError
+from survey.domain.study.lifecycle import delete_study
+from survey.locks import holding
 from survey.models import Study
 
-BATCH = 250
-# No short name can start so. The time at which building began comes next.
+BATCH = 100
+# No short name can start so.
 UNFINISHED = "~"
-ABANDONED_AFTER = timedelta(days=1)
+LOCK = "building"
+_REFUSALS = (IntegrityError, DataError, UnicodeError, OverflowError)
+
+
+class UnstorableError(DomainError):
+    """The database refused the row that follows those which a builder has counted."""
+
+
+def delete_unfinished() -> None:
+    """Delete the studies whose builders were killed, unless some builder is at work."""
+    with holding(LOCK, alone=True, wait=False) as nobody_at_work:
+        if nobody_at_work:
+            for study in Study.objects.filter(slug__startswith=UNFINISHED):
+                delete_study(study)
 
 
 class StudyBuilder:
     """Writes a study in short transactions, so that participants elsewhere never wait long.
 
     Until `finish` the study has no owner and a random name, so nobody can reach it.
-    If the block raises, it is deleted; if the process is killed, a later builder deletes it.
+    If the block raises, it is deleted; if the process is killed, `delete_unfinished` finds it.
     """
 
     study: Study
@@ -35,13 +51,16 @@ class StudyBuilder:
         self._ids: dict[type[Model], list[int]] = defaultdict(list)
 
     def __enter__(self) -> Self:
-        cutoff = _unfinished_slug(timezone.now() - ABANDONED_AFTER)
-        Study.objects.filter(slug__startswith=UNFINISHED, slug__lt=cutoff).delete()
+        delete_unfinished()
+        self._lock = holding(LOCK)
+        self._lock.__enter__()
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+    def __exit__(self, kind: type[BaseException] | None, *_error: object) -> None:
+        self._lock.__exit__(None, None, None)
         if kind is not None:
-            Study.objects.filter(pk__in=self._ids[Study]).delete()
+            for study in Study.objects.filter(pk__in=self._ids[Study]):
+                delete_study(study)
 
     def count(self, model: type[Model]) -> int:
         return len(self._ids[model])
@@ -49,7 +68,10 @@ class StudyBuilder:
     def add(self, table: Table, rows: Iterable[Row]) -> None:
         remaining = iter(rows)
         while batch := list(islice(remaining, BATCH)):
-            self._store(table, batch)
+            try:
+                self._store(table, batch)
+            except _REFUSALS:
+                self._store_singly(table, batch)
 
     @transaction.atomic
     def finish(self, slug: str, owner: User | None, **fields: Any) -> Study:
@@ -60,6 +82,13 @@ class StudyBuilder:
             self.study.owners.add(owner)
         self.study.refresh_from_db()
         return self.study
+
+    def _store_singly(self, table: Table, rows: list[Row]) -> None:
+        try:
+            for row in rows:
+                self._store(table, [row])
+        except _REFUSALS as error:
+            raise UnstorableError(_("The row cannot be stored (%.200s).") % error) from error
 
     def _store(self, table: Table, rows: list[Row]) -> None:
         manager = table.model._default_manager
@@ -81,7 +110,7 @@ class StudyBuilder:
 
     def _instance(self, table: Table, row: Row) -> Model:
         if table is STUDY:
-            self.study = Study(**row | {"slug": _unfinished_slug(timezone.now())})
+            self.study = Study(**row | {"slug": UNFINISHED + secrets.token_hex(8)})
             return self.study
         values: Row = {"study": self.study} if table.study == "study" else {}
         for name, value in row.items():
@@ -90,7 +119,3 @@ class StudyBuilder:
                 value = self._ids[field.related_model][value - 1]
             values[field.attname] = value
         return table.model(**values)
-
-
-def _unfinished_slug(began: datetime) -> str:
-    return f"{UNFINISHED}{began:%Y%m%d%H%M}-{secrets.token_hex(8)}"

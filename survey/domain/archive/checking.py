@@ -1,7 +1,6 @@
 """Rows from a file, checked before they reach the database."""
 
 import math
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -9,11 +8,11 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.translation import gettext as _
 
+from survey.domain.archive.coherence import FROM_THE_MOVES, replayed
 from survey.domain.archive.dumping import Row
 from survey.domain.archive.schema import Table
 from survey.domain.errors import DomainError
-
-USI_MOVE = re.compile(r"[1-9][a-i][1-9][a-i]\+?|[PLNSGBR]\*[1-9][a-i]")
+from survey.models import Game, Study
 
 
 def _is_texts(value: Any) -> bool:
@@ -25,38 +24,50 @@ def _is_wording(value: Any) -> bool:
 
 
 def _is_choice(value: Any) -> bool:
-    return isinstance(value, dict) and "key" in value and _is_wording(value.get("label"))
+    return _is_wording(value["label"]) and isinstance(value["key"], str)
+
+
+def _is_whole_numbers(value: Any) -> bool:
+    return isinstance(value, list) and all(type(number) is int for number in value)
+
+
+def _is_seconds(value: Any) -> bool:
+    return value is None or (type(value) in (int, float) and 0 <= value < math.inf)
 
 
 # What pages rely on inside JSON fields, by the field's name.
 SHAPES: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(["title", "information", "consent_text", "prompt"], _is_wording),
     **dict.fromkeys(["label", "definition", "examples"], _is_wording),
+    **dict.fromkeys(["categories", "offered", "moves"], _is_texts),
+    **dict.fromkeys(["marked_moves", "losses"], _is_whole_numbers),
+    **dict.fromkeys(["letters_given", "scales"], lambda by: _is_whole_numbers([*by.values()])),
     "primary_contrast": lambda keys: _is_texts(keys) and len(keys) in (0, 2),
-    "categories": _is_texts,
+    "applied_exclusions": lambda keys: set(keys) <= set(Study.Exclusion.values),
     "choices": lambda choices: all(map(_is_choice, choices)),
-    "moves": lambda moves: _is_texts(moves) and all(map(USI_MOVE.fullmatch, moves)),
-    "notation": lambda styles: isinstance(styles, dict) and all(map(_is_texts, styles.values())),
-    "marked_moves": lambda moves: all(isinstance(move, int) for move in moves),
+    "times": lambda times: all(map(_is_seconds, times)),
+    "quiz_answers": lambda answers: isinstance(answers, dict),
 }
 
 
 def checked_row(table: Table, row: Row, rows_in: Callable[[type[models.Model]], int]) -> Row:
     """The row with Python's types. A field that an older archive lacks takes its default."""
     if unknown := row.keys() - table.fields.keys():
-        raise DomainError(_("This version knows no field “%s”.") % min(unknown))
+        raise DomainError(_("This version knows no field “%s”.") % min(unknown)[:60])
     checked = {}
     for name, field in table.fields.items():
+        if table.model is Game and name in FROM_THE_MOVES:
+            continue
         try:
             checked[name] = _value(field, row[name] if name in row else field.get_default())
             if isinstance(field.related_model, type) and checked[name] is not None:
                 _require(1 <= checked[name] <= rows_in(field.related_model))
-        except (ValidationError, TypeError, ValueError, OverflowError):
+        except (ValidationError, KeyError, TypeError, ValueError, OverflowError):
             raise DomainError(
                 _("The field “%(field)s” cannot be %(value).60r.")
                 % {"field": name, "value": row.get(name)}
             ) from None
-    return checked
+    return replayed(checked) if table.model is Game else checked
 
 
 def _value(field: models.Field, value: Any) -> Any:

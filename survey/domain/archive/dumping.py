@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import Any
 
 from django.db.models import Model, QuerySet
 
 from survey.domain.archive.schema import STUDY, TABLES, Table
-from survey.models import Game, Participant, Study
+from survey.models import Game, Study
 
 Row = dict[str, Any]
 
@@ -21,6 +22,11 @@ AS_DRAFT: Row = {
     "opened_at": None,
     "closed_at": None,
     "open_link_enabled": False,
+    "completion_url": "",
+    "stop_on": None,
+    "blinding_at_opening": None,
+    "last_participant_number": 0,
+    "letters_given": {},
 }
 
 
@@ -36,13 +42,15 @@ def dump_study(
         if table.responses and not responses:
             continue
         stored = table.model._default_manager.filter(**{table.study: study.pk})
-        if table.model is Participant:
-            stored = stored.filter(preview=False)
+        if table.left_out:
+            stored = stored.exclude(table.left_out)
         if table.model is Game and not pool:
             stored = stored.exclude(role=Game.Role.POOL)
+        if table.model is Game and not responses:
+            stored = stored.exclude(role=Game.Role.LIVE)
         rows = _rows(table, stored, places)
         if table is STUDY and not responses:
-            rows = (row | AS_DRAFT for row in rows)
+            rows = (row | deepcopy(AS_DRAFT) for row in rows)
         yield table, rows
 
 

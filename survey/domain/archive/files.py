@@ -1,4 +1,4 @@
-"""The archive: a zip of a manifest and one JSON Lines file for each table."""
+"""The archive: a zip of a manifest, a JSON Lines file for each table, and trained weights."""
 
 import json
 import zipfile
@@ -9,26 +9,28 @@ from datetime import datetime
 from typing import IO, Any
 
 from django.contrib.auth.models import User
-from django.db import DataError, IntegrityError, connection, transaction
+from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from engine.files.versions import FileFormat, VersionError
-from survey.domain.archive.building import StudyBuilder
+from survey.domain.archive.building import StudyBuilder, UnstorableError
 from survey.domain.archive.checking import checked_row
+from survey.domain.archive.coherence import check_study
 from survey.domain.archive.dumping import Row, dump_study
 from survey.domain.archive.schema import STUDY, TABLES, Table
-from survey.domain.archive.upgrading import stored_name, upgraded_row
+from survey.domain.archive.upgrading import complete, stored_name, upgraded_row
+from survey.domain.archive.weights import read_weights, write_weights
 from survey.domain.errors import DomainError
 from survey.domain.study import log
-from survey.domain.study.freezing import design_hash
 from survey.domain.study.lifecycle import free_slug
 from survey.models import LogEntry, Study
 
 FORMAT = FileFormat("shogi-turing-study", 2)
 MANIFEST = "manifest.json"
 MOST_UNPACKED_BYTES = 2**30
-LONGEST_LINE = 2**25
+# The study's own row holds its whole frozen design.
+LONGEST_LINE, LONGEST_STUDY = 2**20, 4 * 2**20
 
 # What `zipfile` raises for a file that is cut short, altered, encrypted or packed in an odd way.
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError, OSError)
@@ -52,6 +54,7 @@ def export_archive(study: Study, out: IO[bytes], responses: bool, user: log.Acto
             "simulated": study.simulated,
             "design_hash": study.design_hash,
             "rows": counts,
+            "weights": write_weights(study, archive),
         }
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
     detail = "archive with responses" if responses else "archive without responses"
@@ -77,15 +80,16 @@ def _import(archive: zipfile.ZipFile, owner: User) -> Study:
         raise DomainError(_("It unpacks to more than %d MB.") % (MOST_UNPACKED_BYTES // 2**20))
     folder = _folder(archive)
     manifest = _manifest(folder / MANIFEST)
+    version = manifest["version"]
     with StudyBuilder() as builder:
         for table in TABLES:
-            name = stored_name(table.name, manifest["version"])
+            name = stored_name(table.name, version)
             if name in manifest["rows"]:
                 path = folder / f"{name}.jsonl"
-                _import_table(builder, table, path, manifest["rows"][name], manifest["version"])
-        study = builder.study
-        if study.frozen_design and design_hash(study.frozen_design) != study.design_hash:
-            raise DomainError(_("The frozen design does not match its hash."))
+                _import_table(builder, table, path, manifest["rows"][name], version)
+        complete(builder.study, version)
+        check_study(builder.study)
+        read_weights(builder.study, folder, manifest.get("weights", []))
         return builder.finish(free_slug(str(manifest.get("slug", ""))), owner)
 
 
@@ -99,7 +103,8 @@ def _folder(archive: zipfile.ZipFile) -> zipfile.Path:
 
 def _manifest(path: zipfile.Path) -> dict[str, Any]:
     try:
-        manifest = _parse(path.read_bytes())
+        with path.open("rb") as member:
+            manifest = _parse(member.read(LONGEST_LINE + 1), LONGEST_LINE)
     except DomainError as error:
         raise DomainError(f"{MANIFEST}: {error}") from None
     if manifest.get("format") != FORMAT.name:
@@ -108,8 +113,12 @@ def _manifest(path: zipfile.Path) -> dict[str, Any]:
     rows = manifest.get("rows")
     if not isinstance(rows, dict) or rows.get(STUDY.name) != 1:
         raise DomainError(_("The manifest must list exactly one study."))
+    if not all(type(count) is int for count in rows.values()):
+        raise DomainError(_("The manifest must give each table's number of rows."))
+    if not isinstance(manifest.get("weights", []), list):
+        raise DomainError(_("The manifest lists weights in a way that cannot be read."))
     if unknown := rows.keys() - {stored_name(table.name, version) for table in TABLES}:
-        raise DomainError(_("This version knows no table “%s”.") % min(unknown))
+        raise DomainError(_("This version knows no table “%s”.") % min(unknown)[:60])
     return manifest
 
 
@@ -118,13 +127,27 @@ def _import_table(
 ) -> None:
     if not path.is_file():
         raise DomainError(_("%s is missing.") % path.name)
+    longest = LONGEST_STUDY if table is STUDY else LONGEST_LINE
+    lines: list[int] = []
+
+    def rows() -> Iterator[Row]:
+        with path.open("rb") as member:
+            # Blank lines are let pass, but not without end.
+            for number in range(1, 2 * count + 100):
+                if not (line := member.readline(longest + 1)):
+                    return
+                if line.strip():
+                    lines.append(number)
+                    row = upgraded_row(table.name, _parse(line, longest), version)
+                    yield checked_row(table, row, builder.count)
+
     try:
-        builder.add(table, _rows(path, table, builder, version))
-    except (IntegrityError, DataError, UnicodeError) as error:
-        raise DomainError(
-            _("%(file)s holds rows that cannot be stored (%(cause)s).")
-            % {"file": path.name, "cause": error}
-        ) from error
+        builder.add(table, rows())
+    except DomainError as error:
+        # A row that the database refused is not the last one that was read.
+        place = builder.count(table.model) if isinstance(error, UnstorableError) else -1
+        facts = {"file": path.name, "line": lines[place], "cause": error}
+        raise DomainError(_("%(file)s, line %(line)d: %(cause)s") % facts) from None
     if builder.count(table.model) != count:
         raise DomainError(
             _("%(file)s has %(found)d rows, but the manifest lists %(listed)s.")
@@ -132,21 +155,9 @@ def _import_table(
         )
 
 
-def _rows(path: zipfile.Path, table: Table, builder: StudyBuilder, version: int) -> Iterator[Row]:
-    with path.open("rb") as member:
-        for number, line in enumerate(iter(lambda: member.readline(LONGEST_LINE), b""), 1):
-            if not line.strip():
-                continue
-            try:
-                yield checked_row(
-                    table, upgraded_row(table.name, _parse(line), version), builder.count
-                )
-            except DomainError as error:
-                place = {"file": path.name, "line": number, "cause": error}
-                raise DomainError(_("%(file)s, line %(line)d: %(cause)s") % place) from None
-
-
-def _parse(data: bytes) -> Row:
+def _parse(data: bytes, longest: int) -> Row:
+    if len(data) > longest:
+        raise DomainError(_("This is longer than %d MB.") % (longest // 2**20))
     try:
         parsed = json.loads(data)
     except (ValueError, RecursionError) as error:

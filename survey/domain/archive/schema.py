@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Field, Model
+from django.db.models import Field, Model, Q
 
 from survey import models
 
@@ -18,6 +18,8 @@ class Table:
     responses: bool = False
     # Secrets, names of people and unsubmitted work. A copy has the field's default instead.
     withheld: tuple[str, ...] = ()
+    # Rows that no copy has.
+    left_out: Q | None = None
 
     @cached_property
     def fields(self) -> dict[str, Field]:
@@ -42,11 +44,15 @@ TABLES = (
         "participants",
         models.Participant,
         responses=True,
-        withheld=("token", "invitation_name", "draft", "activity"),
+        withheld=("token", "invitation_name", "invitation_email", "draft", "activity"),
+        left_out=Q(preview=True),
     ),
     Table("trials", models.Trial, "participant__study", responses=True),
     Table("ratings", models.Rating, "trial__participant__study", responses=True),
     Table("answers", models.Answer, "participant__study", responses=True),
+    Table("rounds", models.Round, responses=True),
+    Table("live_games", models.LiveGame, "round__study", responses=True, left_out=Q(ending="")),
+    Table("places", models.Place, "participant__study", responses=True, left_out=Q(game=None)),
     Table("coders", models.Coder, responses=True, withheld=("token", "name")),
     Table("codings", models.Coding, responses=True),
     Table("log", models.LogEntry, responses=True),

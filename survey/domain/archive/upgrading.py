@@ -1,10 +1,16 @@
-"""Rows of an older archive, as today's tables have them."""
+"""An older archive's rows, as today's tables have them."""
 
 from survey.domain.archive.dumping import Row
+from survey.domain.games.upgrading import complete_old_study
+from survey.domain.people.letters import give_missing_letters
+from survey.models import Study
 
-# For each table of version 1 that has changed: its name then, and its fields' names then and now.
+# What version 1 called the tables of today, and what became of its fields.
 _FIRST_TABLES = {"trials": "assignments"}
-_FIRST_FIELDS = {"games": {"drag": "played_on"}, "ratings": {"assignment": "trial"}}
+_FIRST_FIELDS: dict[str, dict[str, str | None]] = {
+    "games": {"drag": "played_on", "bot_suspected": None},
+    "ratings": {"assignment": "trial"},
+}
 
 
 def stored_name(table: str, version: int) -> str:
@@ -13,4 +19,11 @@ def stored_name(table: str, version: int) -> str:
 
 def upgraded_row(table: str, row: Row, version: int) -> Row:
     renamed = _FIRST_FIELDS.get(table, {}) if version == 1 else {}
-    return {renamed.get(name, name): value for name, value in row.items()}
+    return {now: value for then, value in row.items() if (now := renamed.get(then, then))}
+
+
+def complete(study: Study, version: int) -> None:
+    """Work out what that version did not store."""
+    if version == 1:
+        complete_old_study(study)
+        give_missing_letters(study)

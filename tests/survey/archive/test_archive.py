@@ -5,23 +5,27 @@ import zipfile
 import pytest
 from django.apps import apps
 from django.db import models
-from django.utils import timezone
 
+from survey.domain.archive.building import StudyBuilder, delete_unfinished
+from survey.domain.archive.cloning import clone_study
+from survey.domain.archive.coherence import FROM_THE_MOVES
+from survey.domain.archive.dumping import dump_study
 from survey.domain.archive.files import export_archive, import_archive
 from survey.domain.archive.schema import TABLES
 from survey.domain.errors import DomainError
+from survey.domain.games.training import trained_weights, weights_folder, weights_path
 from survey.domain.opening.admitting import open_study
 from survey.domain.people.recruiting import start_preview
 from survey.domain.study import lifecycle
-from survey.models import Answer, Participant, Rating, Study
+from survey.models import Answer, Participant, Place, Rating, Study
 from tests.factories import make_study
 from tests.respondents import respond
 
 # Whatever is not named here must come back from an archive. Add to these only on purpose.
-MODELS_LEFT_OUT = {"Attempt", "Job"}
+MODELS_LEFT_OUT = {"Attempt", "ErasedPerson", "FormReceipt", "Job", "Pulse", "Reading"}
 FIELDS_LEFT_OUT = {
     "Study": {"open_token", "owners"},
-    "Participant": {"token", "invitation_name", "draft", "activity"},
+    "Participant": {"token", "invitation_name", "invitation_email", "draft", "activity"},
     "Coder": {"token", "name"},
 }
 AWKWARD = '=1+1 <script> 𠮷 😀 "quoted"\n\u2028 second line'
@@ -30,13 +34,18 @@ AWKWARD = '=1+1 <script> 𠮷 😀 "quoted"\n\u2028 second line'
 @pytest.fixture
 def full_study(researcher):
     """Has rows in every table."""
-    study = make_study(researcher, exclusion_rules=AWKWARD, provenance=[{"step": "fill"}])
+    study = make_study(
+        researcher, exclusion_rules=AWKWARD, provenance=[{"step": "drop", "games": []}]
+    )
     respond(study, "professional", scores=[5, 1, 2], reason=AWKWARD, invitation_name="Secret Name")
     respond(study, scores=[3], exclusion_reason="Too quick", external_id="prolific-1")
     study.categories.create(key="tempo", label={"en": "Tempo", "ja": "手番"})
     coder = study.coders.create(number=1, name="Secret Coder")
     study.codings.create(coder=coder, rating=Rating.objects.first(), categories=["tempo"])
     study.codings.create(coder=None, answer=Answer.objects.last(), categories=[])
+    dealt = study.rounds.create(number=1, seed=2**40, people=1)
+    game = dealt.games.create(seed=1, main_seconds=60, byoyomi_seconds=10, ending="resign")
+    game.places.create(participant=study.participants.first(), position=1, side="b")
     return study
 
 
@@ -97,10 +106,11 @@ def test_no_model_or_field_is_left_out():
 
 
 def test_an_empty_installation_gets_the_same_tables(full_study, researcher):
+    fixed = ("preview", *FROM_THE_MOVES)
     for model, fields in kept_fields():
         # A field that went missing would otherwise come back as its default, unnoticed.
         flags = [field for field in fields if isinstance(field, models.BooleanField)]
-        flipped = {field.name: not field.default for field in flags if field.name != "preview"}
+        flipped = {field.name: not field.default for field in flags if field.name not in fixed}
         model.objects.update(**flipped)
     before = database()
     assert all(before.values())
@@ -124,6 +134,16 @@ def test_it_holds_no_link_name_or_preview(full_study):
     for secret in ["Secret Name", "Secret Coder", full_study.open_token, *tokens]:
         assert secret not in "".join(files.values())
     assert json.loads(files["manifest.json"])["rows"]["participants"] == 2
+
+
+def test_it_holds_no_game_that_is_still_being_played(full_study):
+    game = full_study.rounds.get().games.create(seed=2, main_seconds=60, byoyomi_seconds=10)
+    game.places.create(participant=full_study.participants.first(), position=2, side="b")
+    Place.objects.create(participant=full_study.participants.last(), position=1)
+
+    rows = json.loads(members(archive_of(full_study))["manifest.json"])["rows"]
+
+    assert (rows["live_games"], rows["places"]) == (1, 1)
 
 
 def test_without_responses_it_is_a_draft_that_opens_with_the_same_hash(full_study, researcher):
@@ -152,13 +172,48 @@ def test_it_is_written_outside_a_transaction_too(full_study):
     assert members(archive_of(full_study))["ratings.jsonl"].count("\n") == 4
 
 
-def test_what_a_killed_import_left_is_deleted_a_day_later(study, researcher):
-    Study.objects.create(slug="~202001011200-abandoned")
-    under_way = Study.objects.create(slug=f"~{timezone.now():%Y%m%d%H%M}-elsewhere")
+def test_what_a_killed_import_left_is_deleted_but_not_one_under_way(study):
+    with StudyBuilder() as builder:
+        builder.add(*next(dump_study(study, responses=False)))
+        delete_unfinished()
+        assert Study.objects.count() == 2
+    delete_unfinished()
+    assert list(Study.objects.all()) == [study]
 
-    copy = imported(archive_of(study), researcher)
 
-    assert set(Study.objects.all()) == {study, under_way, copy}
+def test_what_follows_from_the_moves_is_worked_out_again(study, researcher):
+    files = members(archive_of(study))
+    games = [json.loads(line) for line in files["games.jsonl"].splitlines()]
+    edited = [game | {"notation": {}, "length": 3, "mate_on_board": True} for game in games]
+    files["games.jsonl"] = "\n".join(map(json.dumps, edited))
+
+    copy = imported(zipped(files), researcher)
+
+    derived = ("notation", "length", "mate_on_board")
+    assert list(copy.games.values(*derived)) == list(study.games.values(*derived))
+
+
+def test_trained_weights_travel_with_the_study(study, researcher, settings, tmp_path):
+    settings.HOME = tmp_path
+    job = study.jobs.create(
+        kind="train", state="done", subject="Ours", parameters={"file": "0123456789abcdef.npz"}
+    )
+    weights_folder().mkdir()
+    weights_path(job).write_bytes(b"learned")
+    data = archive_of(study, responses=False)
+    with pytest.raises(DomainError, match="is not the file that was trained"):
+        imported(zipped(members(data) | {"weights/0123456789abcdef.npz": "other"}), researcher)
+    weights_path(job).unlink()
+
+    copy = imported(data, researcher)
+
+    trained = trained_weights(researcher).get(study=copy)
+    assert (trained.subject, weights_path(trained).read_bytes()) == ("Ours", b"learned")
+
+
+def test_a_clone_sends_nobody_to_the_old_completion_address(researcher):
+    study = make_study(researcher, completion_url="https://example.org/done?cc=OLD")
+    assert clone_study(study, "again", "Again", researcher).completion_url == ""
 
 
 FAULTS = [
@@ -173,12 +228,30 @@ FAULTS = [
     ("manifest.json", '"ratings": 4', '"ratings": 5', "has 4 rows, but the manifest lists 5"),
     ("study.jsonl", '"judged_side": "b"', '"judged_side": "x"', "“judged_side” cannot be 'x'"),
     ("study.jsonl", '"completion_url": ""', '"completion_url": "javascript:a"', "completion_url"),
-    ("study.jsonl", '"version": 1', '"version": 9', "does not match its hash"),
-    ("games.jsonl", '"moves": ["', '"moves": ["<b>', "games.jsonl, line 1: The field “moves”"),
-    ("games.jsonl", '"number": 2,', '"number": 1,', "games.jsonl holds rows that cannot be stored"),
+    ("study.jsonl", '"version": 2', '"version": 9', "does not match its hash"),
+    (
+        "games.jsonl",
+        '"moves": ["',
+        '"moves": ["<b>',
+        "games.jsonl, line 1: move 1, “<b>.*not a USI move",
+    ),
+    ("games.jsonl", '"moves": ["', '"moves": ["5e5d", "', "line 1: move 1, 5e5d, is illegal"),
+    ("games.jsonl", '"start_sfen": "lnsgk', '"start_sfen": "lnsgkk', "games.jsonl, line 1: "),
+    ("games.jsonl", '"losses": null', '"losses": [1]', "“losses” must have an entry for each"),
+    ("manifest.json", "{", " " * 2**20 + "{", "manifest.json: This is longer than 1 MB"),
+    ("manifest.json", '"weights": []', '"weights": [{"parameters": {"file": "../x"}}]', "weights"),
+    ("participants.jsonl", '"rated_count": 3', '"rated_count": 2', "p001 has no game to rate"),
+    ("study.jsonl", '"state": "open"', '"state": "draft"', "frozen design once it has opened"),
+    (
+        "games.jsonl",
+        '"number": 2,',
+        '"number": 1,',
+        "games.jsonl, line 2: The row cannot be stored",
+    ),
     ("groups.jsonl", '"label": {', '"colour": {', "no field “colour”"),
     ("ratings.jsonl", '"trial": 1,', '"trial": 99,', "“trial” cannot be 99"),
     ("ratings.jsonl", '"score": 5', '"score": null', "“score” cannot be None"),
+    ("answers.jsonl", "}\n", ', "value": 1}\n', "An answer to “.*” is of another kind"),
     ("answers.jsonl", "}\n", "\n", "answers.jsonl, line 1: This is not JSON"),
 ]
 
