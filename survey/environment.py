@@ -1,5 +1,6 @@
 """Read the settings that come from the environment, and refuse any that make no sense."""
 
+import hashlib
 import json
 import os
 import secrets
@@ -45,6 +46,11 @@ def secret_key(folder: Path) -> str:
 
 def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
+
+
+def digest_of(folder: Path) -> str:
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:10]
 
 
 def public_url() -> str:

@@ -32,10 +32,12 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "survey.site.pausing.wait_while_paused",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
+    "survey.participant.stray_endings.drop_stray_endings",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -58,7 +60,9 @@ TEMPLATES = [
     }
 ]
 
-STATIC_URL = "/static/"
+# The address changes with the files, so browsers may keep them for good.
+STATIC_URL = f"/static/{environment.digest_of(ASSETS / 'static')}/"
+WHITENOISE_MAX_AGE = 365 * 24 * 3600
 STATICFILES_DIRS = [ASSETS / "static"]
 STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder"]
 # Served from where they are installed, so that there is no step to collect them.

@@ -7,7 +7,6 @@ import secrets
 import shutil
 import zlib
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.conf import settings
@@ -20,9 +19,12 @@ from django.utils import timezone
 from engine.files.versions import FileFormat
 from survey.domain.errors import DomainError
 from survey.site import snapshots
+from survey.site.pausing import paused
+from survey.site.scratch import partial_file, scratch_folder
 
 FORMAT = FileFormat("shogi-turing backup", 1)
 MANIFEST, DATABASE, WEIGHTS = "manifest.json", "database", "weights"
+LONGEST_MANIFEST = 2**20
 
 
 def back_up(destination: Path | None = None, label: str = "backup") -> Path:
@@ -37,34 +39,31 @@ def back_up(destination: Path | None = None, label: str = "backup") -> Path:
         "database": connection.vendor,
         "migrations": applied,
     }
-    # Made aside and then renamed, so that a file with this name is always whole.
-    with TemporaryDirectory(dir=path.parent) as scratch:
-        snapshot, unfinished = Path(scratch, DATABASE), Path(scratch, "backup.zip")
-        snapshots.save(snapshot)
-        manifest["sha256"] = _digest(snapshot)
-        with unfinished.open("wb") as file:
+    with scratch_folder() as scratch:
+        snapshots.save(scratch / DATABASE)
+        manifest["sha256"] = _digest(scratch / DATABASE)
+        with partial_file(path, scratch) as partial, partial.open("wb") as file:
             with ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
                 archive.writestr(MANIFEST, json.dumps(manifest))
-                archive.write(snapshot, DATABASE)
+                archive.write(scratch / DATABASE, DATABASE)
                 for weights in sorted((settings.HOME / WEIGHTS).rglob("*")):
                     archive.write(weights, weights.relative_to(settings.HOME))
             file.flush()
             os.fsync(file.fileno())
-        unfinished.chmod(0o600)
-        unfinished.replace(path)
     return path
 
 
 def restore(path: Path) -> Path | None:
     """Replace the site's data with a backup's. Returns a backup of what was replaced, if any."""
-    with TemporaryDirectory(dir=settings.HOME) as folder:
-        scratch = Path(folder)
+    with scratch_folder() as scratch:
         _unpack(path, scratch)
-        replaced = _put_aside()
-        snapshots.load(scratch / DATABASE)
         if (scratch / WEIGHTS).is_dir():
             shutil.copytree(scratch / WEIGHTS, settings.HOME / WEIGHTS, dirs_exist_ok=True)
-    call_command("migrate", verbosity=0)
+        # An answer given between these steps would be in neither the backup nor the database.
+        with paused():
+            replaced = _put_aside()
+            snapshots.load(scratch / DATABASE)
+            call_command("migrate", verbosity=0)
     return replaced
 
 
@@ -110,7 +109,8 @@ def _put_aside() -> Path | None:
 def _unpack(path: Path, folder: Path) -> None:
     try:
         with ZipFile(path) as archive:
-            manifest = json.loads(archive.read(MANIFEST))
+            with archive.open(MANIFEST) as member:
+                manifest = json.loads(member.read(LONGEST_MANIFEST))
             _check_manifest(path, manifest)
             weights = [n for n in archive.namelist() if PurePosixPath(n).parts[0] == WEIGHTS]
             archive.extractall(folder, [DATABASE, *weights])

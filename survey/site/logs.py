@@ -7,6 +7,7 @@ import re
 # and whatever looks like one anywhere else, such as in a database's error.
 TOKEN = re.compile(
     r"(?:(?<=/p/)|(?<=/join/)|(?<=/code/)|(?<=Bearer ))[^/\s'\"]+"
+    r"|(?:(?<=/play/)|(?<=/play/game/)|(?<=/sparring/))(?!game/)[^/\s'\"]+"
     r"|(?<![0-9a-f])[0-9a-f]{32}(?![0-9a-f])"
 )
 

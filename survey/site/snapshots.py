@@ -14,8 +14,11 @@ from survey.domain.errors import DomainError
 
 def save(path: Path) -> None:
     if connection.vendor == "sqlite":
-        with closing(_open_sqlite()) as live, closing(sqlite3.connect(path)) as copy:
-            live.backup(copy)
+        try:
+            with closing(_open_sqlite()) as live, closing(sqlite3.connect(path)) as copy:
+                live.backup(copy)
+        except sqlite3.DatabaseError as error:
+            raise DomainError(f"The database could not be copied: {error}.") from error
     else:
         _run_postgresql("pg_dump", "--no-owner", "--no-privileges", f"--file={path}")
 

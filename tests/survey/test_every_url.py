@@ -17,7 +17,7 @@ from survey.models import Attempt
 from tests.factories import make_researcher
 
 OPEN_TO_ALL = {"/", "/healthz", "/language/", "/login/", "/logout/", "/api/v1/schema"}
-OPENED_BY_A_TOKEN = ("/api/v1/", "/p/%(token)s/", "/join/%(token)s/", "/code/%(token)s/")
+OPENED_BY_A_TOKEN = ("/api/v1/", "/play/", "/p/%(token)s/", "/join/%(token)s/", "/code/%(token)s/")
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 # A value for each parameter that a route can have, where 1 will not do.
 PARAMETERS = {"slug": "study", "stage": "pre"}
@@ -120,7 +120,9 @@ def test_an_unknown_token_opens_nothing(alice):
     before = snapshot()
     for request, reply in walk(client, set(routes()), token=guess):
         path = request.split()[1]
-        if path.startswith("/api/") and path not in OPEN_TO_ALL:
+        if path.startswith("/api/v1/sparring/"):
+            assert reply.status_code in (404, 405), request
+        elif path.startswith("/api/") and path not in OPEN_TO_ALL:
             assert reply.status_code == 401, request
         elif guess in path:
             assert reply.status_code in (404, 405), request

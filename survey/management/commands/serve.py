@@ -8,6 +8,7 @@ from django.db import connection
 from django.urls import reverse
 
 from survey.domain.building import demo
+from survey.domain.live import sparring
 from survey.domain.people import researchers
 from survey.models import Study
 from survey.site import backups, links, server
@@ -35,10 +36,10 @@ class Command(BaseCommand):
         if backup := backups.migrate():
             self.stderr.write(f"Upgraded the database. The old one is kept in {backup}")
         self.set_up(humans)
-        links.remember_port(port)
-        summary = self.summary()
-        connection.close()
-        server.run(port, on_ready=lambda: self.stdout.write(summary))
+        with links.serving_on(port):
+            summary = self.summary(settings.PUBLIC_URL or f"http://{server.HOST}:{port}")
+            connection.close()
+            server.run(port, on_ready=lambda: self.stdout.write(summary))
 
     def set_up(self, humans: Path | None) -> None:
         games = None
@@ -56,14 +57,16 @@ class Command(BaseCommand):
         if humans or not Study.objects.exists():
             demo.make_demo(owner, games)
 
-    def summary(self) -> str:
+    def summary(self, site: str) -> str:
         lines = ["shogi-turing is running. Ctrl+C stops it.", ""]
         study = Study.objects.filter(
             slug=demo.SLUG, state=Study.State.OPEN, open_link_enabled=True
         ).first()
         if study:
             join = reverse("participant:join", args=[study.open_token])
-            lines.append(f"  Participants:  {links.absolute_url(join)}")
-        lines.append(f"  Dashboard:     {links.absolute_url(reverse('dashboard:home'))}")
+            lines.append(f"  Participants:  {site}{join}")
+        play = reverse("participant:sparring", args=[sparring.link_token()])
+        lines.append(f"  Play a game:   {site}{play}")
+        lines.append(f"  Dashboard:     {site}{reverse('dashboard:home')}")
         lines.append(f"  Data:          {settings.HOME}")
         return "\n".join(lines)

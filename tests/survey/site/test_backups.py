@@ -10,7 +10,7 @@ from django.db import connection
 
 from engine.files.versions import VersionError
 from survey.domain.errors import DomainError
-from survey.site import backups
+from survey.site import backups, scratch
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -107,3 +107,28 @@ def test_an_older_backup_is_migrated():
     backups.restore(older)
     assert "django_session" in connection.introspection.table_names()
     assert names() == ["先に"]
+
+
+def test_what_a_killed_backup_left_is_deleted_but_not_one_under_way(home):
+    def leave_behind(name):
+        (home / name).mkdir(parents=True)
+        (home / name / "database").write_text("everyone's answers")
+        return home / name
+
+    partial = home / "elsewhere.zip.partial"
+    with scratch.scratch_folder() as under_way:
+        (under_way / "database").touch()
+        left = [leave_behind("tmpkilled"), leave_behind("backups/tmpolder"), partial]
+        (left[0] / scratch.OUTSIDE).write_text(str(partial))
+        partial.touch()
+        scratch.sweep()
+        assert under_way.exists()
+    scratch.sweep()
+    assert not any(path.exists() for path in left)
+
+
+def test_a_manifest_of_any_size_is_not_read_whole():
+    path = backups.back_up()
+    rewrite(path, "manifest.json", lambda data: b" " * backups.LONGEST_MANIFEST + data)
+    with pytest.raises(DomainError, match="is damaged"):
+        backups.restore(path)

@@ -1,9 +1,12 @@
 import logging
 
 import pytest
-from django.db import OperationalError
+from django.conf import settings
+from django.db import OperationalError, connection
+from django.templatetags.static import static
 from django.test import Client
 
+from survey.environment import digest_of
 from survey.models import Study
 from survey.models.study import new_token
 from survey.site.logs import RedactingFormatter
@@ -79,3 +82,23 @@ def test_a_failure_is_logged_without_the_token(broken_database, caplog):
     assert "/p/[token]/" in logged
     assert "disk I/O error" in logged
     assert token not in logged
+
+
+def test_health_fails_when_the_database_can_be_read_but_not_written(client):
+    read_only = {"sqlite": "PRAGMA query_only = {}", "postgresql": "SET transaction_read_only = {}"}
+    with connection.cursor() as cursor:
+        cursor.execute(read_only[connection.vendor].format("on"))
+        status = client.get("/healthz").status_code
+        if connection.vendor == "sqlite":
+            cursor.execute(read_only["sqlite"].format("off"))
+    assert status == 503
+
+
+def test_scripts_are_kept_until_they_change(client, tmp_path):
+    address = static("participant/game.js")
+    assert digest_of(settings.ASSETS / "static") in address
+    assert "max-age=31536000" in client.get(address).headers["Cache-Control"]
+    (tmp_path / "game.js").write_text("before")
+    before = digest_of(tmp_path)
+    (tmp_path / "game.js").write_text("after")
+    assert digest_of(tmp_path) != before
