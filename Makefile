@@ -2,6 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
+# The tests start many processes, each of which would compile every source file again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint dev browser
 
 # make run ARGS="--port 8080 --humans games.zip"

@@ -90,21 +90,29 @@ def test_backup_and_restore_while_serving_and_after_the_database_is_ruined(site)
 def test_killing_the_server_loses_no_acknowledged_rating_and_doubles_none(site):
     acknowledged, interruptions = [], []
     # Raters wait out each restart, or they could run out of games before the last kill.
-    over, serving = threading.Event(), threading.Event()
+    over, serving, killing = threading.Event(), threading.Event(), threading.Lock()
+    # A rater strikes, since on a busy machine the test's own thread could come too late.
+    kills_at = []
 
     def take_part(number, rater):
         for position in range(1, GAMES + 1):
             reason, score = f"rater {number}, game {position}", 1 + (number + position) % 5
             while not over.is_set():
                 serving.wait()
+                server = site.process.pid
                 try:
                     rater.rate(position, score, reason)
                 except ConnectionRefusedError:
                     time.sleep(0.1)
                 except (OSError, http.client.HTTPException):
-                    interruptions.append(site.process.pid)
+                    interruptions.append(server)
                 else:
                     acknowledged.append((reason, score))
+                    with killing:
+                        if kills_at and len(acknowledged) >= kills_at[0]:
+                            serving.clear()
+                            site.kill()
+                            kills_at.clear()
                     break
 
     raters = site.invite(RATERS)
@@ -114,11 +122,9 @@ def test_killing_the_server_loses_no_acknowledged_rating_and_doubles_none(site):
         running = [pool.submit(take_part, *each) for each in enumerate(raters)]
         try:
             for _ in range(KILLS):
-                enough = len(acknowledged) + 15
+                kills_at.append(len(acknowledged) + 15)
                 serving.set()
-                eventually(lambda enough=enough: len(acknowledged) >= enough)
-                site.kill()
-                serving.clear()
+                eventually(lambda: not kills_at)
                 assert set(acknowledged) <= set(stored_ratings(site))
                 site.start()
             serving.set()
