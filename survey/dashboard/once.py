@@ -1,10 +1,10 @@
 """Carrying out a form once, however often a slow reply makes someone send it."""
 
 import json
-import time
 from collections.abc import Callable
 from datetime import timedelta
 from functools import wraps
+from time import monotonic, sleep
 from typing import Any
 
 from django.contrib import messages
@@ -61,12 +61,12 @@ def once(view: View) -> View:
 
 def _receipt(key: str) -> tuple[FormReceipt, bool]:
     FormReceipt.objects.filter(at__lt=timezone.now() - KEPT_FOR).delete()
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = monotonic() + PATIENCE_SECONDS
     while True:
         receipt, first = FormReceipt.objects.get_or_create(key=key)
-        if first or receipt.location or time.monotonic() > deadline:
+        if first or receipt.location or monotonic() > deadline:
             return receipt, first
-        time.sleep(POLL_SECONDS)
+        sleep(POLL_SECONDS)
 
 
 def _key(request: HttpRequest) -> str:

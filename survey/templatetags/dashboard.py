@@ -40,6 +40,11 @@ def site_is_public() -> bool:
 
 
 @register.filter
+def is_list(value: object) -> bool:
+    return isinstance(value, list)
+
+
+@register.filter
 def moment(time: datetime | None) -> str:
     """In UTC, which dashboard.js turns into the reader's own time."""
     if time is None:

@@ -12,9 +12,10 @@ from django.utils.translation import gettext as _
 
 from survey.dashboard.access import owner_view
 from survey.dashboard.forms import EditForm
-from survey.dashboard.studies import design_forms
+from survey.dashboard.studies import design_forms, row_forms
 from survey.dashboard.studies.submitting import locking, posted, refusal_shown_on
 from survey.domain.errors import DomainError
+from survey.domain.games.catch import provide_catch_games
 from survey.domain.opening.readiness import conditions_with_counts
 from survey.domain.study import design
 from survey.domain.trials.order import practice_game
@@ -24,8 +25,11 @@ from survey.models import Study
 @owner_view
 @locking
 def conditions(request: HttpRequest, study: Study) -> HttpResponse:
-    stored = conditions_with_counts(study).values("key", "planned_games", "rated")
-    rows = _rows(request, design_forms.ConditionFormSet, stored)
+    stored = conditions_with_counts(study).values(
+        "key", "label", "source", "player", "planned_games", "rated"
+    )
+    row = row_forms.LiveConditionForm if study.is_live else row_forms.ConditionForm
+    rows = _rows(request, row, stored)
     procedure = design_forms.LiveForm if study.is_live else design_forms.ReplayForm
     form = procedure(study, **posted(request))
     if rows.is_valid() and form.is_valid():
@@ -41,7 +45,7 @@ def conditions(request: HttpRequest, study: Study) -> HttpResponse:
 @locking
 def groups(request: HttpRequest, study: Study) -> HttpResponse:
     stored = study.groups.values("key", "label", "planned_raters")
-    rows = _rows(request, design_forms.GroupFormSet, stored)
+    rows = _rows(request, row_forms.GroupForm, stored)
     if rows.is_valid():
         try:
             if edits := _edits(rows):
@@ -56,22 +60,23 @@ def groups(request: HttpRequest, study: Study) -> HttpResponse:
 @locking
 def wording(request: HttpRequest, study: Study) -> HttpResponse:
     form = design_forms.WordingForm(study, **posted(request))
-    return _simple_page(request, study, "wording", form)
+    if form.is_valid():
+        with refusal_shown_on(form):
+            _save_changes(request, study, form)
+            return _saved(request)
+    return _page(request, study, "wording", form=form)
 
 
 @owner_view
 @locking
 def analysis(request: HttpRequest, study: Study) -> HttpResponse:
     form = design_forms.AnalysisForm(study, **posted(request))
-    return _simple_page(request, study, "analysis", form)
-
-
-def _simple_page(request: HttpRequest, study: Study, name: str, form: EditForm) -> HttpResponse:
     if form.is_valid():
-        with refusal_shown_on(form):
+        with refusal_shown_on(form), transaction.atomic():
             _save_changes(request, study, form)
+            provide_catch_games(study)
             return _saved(request)
-    return _page(request, study, name, form=form)
+    return _page(request, study, "analysis", form=form)
 
 
 def _save_changes(request: HttpRequest, study: Study, form: EditForm) -> None:
@@ -80,8 +85,9 @@ def _save_changes(request: HttpRequest, study: Study, form: EditForm) -> None:
 
 
 def _rows(
-    request: HttpRequest, formset: type[forms.BaseFormSet], stored: Iterable[dict[str, Any]]
+    request: HttpRequest, form: type[row_forms.RowForm], stored: Iterable[dict[str, Any]]
 ) -> forms.BaseFormSet:
+    formset = forms.formset_factory(form, can_delete=True, can_delete_extra=False)
     by_key = {row["key"]: {"old_key": row["key"], **row} for row in stored}
     return formset(initial=list(by_key.values()), form_kwargs={"stored": by_key}, **posted(request))
 

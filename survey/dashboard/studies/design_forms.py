@@ -1,15 +1,15 @@
 """The forms of a study's design."""
 
-from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
 
 from django import forms
+from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from survey.dashboard.forms import EditForm
-from survey.dashboard.studies.design_fields import KeyField, TextField, WordingField
-from survey.domain.study.design import Edit
+from survey.dashboard.studies.design_fields import KeyField, TextField, WordingField  # noqa: F401
+from survey.domain.trials.quality import RECOMMENDED_CATCH_GAMES, rule_in_words
 from survey.domain.trials.text import MAX_TEXT
 from survey.models import Study
 
@@ -27,7 +27,11 @@ class DesignForm(EditForm):
 
 
 class ReplayForm(DesignForm):
-    judged_side = forms.ChoiceField(label=_("The side being judged"), choices=Study.Side.choices)
+    judged_side = forms.ChoiceField(
+        label=_("The side being judged"),
+        choices=Study.Side.choices,
+        help_text=_("In games for which no draw has chosen a side."),
+    )
     subset_size = forms.IntegerField(
         label=_("Games of each condition for one participant"),
         required=False,
@@ -153,12 +157,14 @@ class AnalysisForm(DesignForm):
         label=_("Catch games for each participant"),
         min_value=0,
         max_value=10,
-        help_text=_("Games by an obvious program, placed at random and never analysed."),
+        help_text=format_lazy(
+            _("Games by an obvious program, placed at random and never analysed. {} are enough."),
+            RECOMMENDED_CATCH_GAMES,
+        ),
     )
     applied_exclusions = forms.MultipleChoiceField(
         label=_("Exclude automatically"),
         required=False,
-        choices=Study.Exclusion.choices,
         help_text=_(
             "What is not ticked only flags a participant. The verdicts are repeated with nobody "
             "excluded."
@@ -197,66 +203,9 @@ class AnalysisForm(DesignForm):
             # People know their own game, and have seen every move of it.
             for name in ("remembered_rule", "catch_games", "rush_seconds"):
                 del self.fields[name]
-            rules = self.fields["applied_exclusions"]
-            assert isinstance(rules, forms.ChoiceField)
-            rules.choices = [(rule.value, rule.label) for rule in LIVE_EXCLUSIONS]
-
-
-class RowForm(EditForm):
-    """One line of a table of conditions or groups. Its other fields are the model's."""
-
-    old_key = forms.CharField(required=False, widget=forms.HiddenInput)
-    key = KeyField(label=_("Key"))
-
-    def __init__(self, stored: Mapping[str, dict[str, Any]], **options: Any) -> None:
-        super().__init__(**options)
-        if self.is_bound:
-            # By its key and not its place, since rows may have come and gone meanwhile.
-            self.initial = stored.get(self.data.get(self.add_prefix("old_key"), ""), {})
-
-    @property
-    def edited(self) -> list[str]:
-        return [name for name in super().edited if name not in ("old_key", "DELETE")]
-
-    def has_changed(self) -> bool:
-        return any(name != "shown" for name in self.changed_data)
-
-    def edit(self) -> Edit | None:
-        """None if the user left the row as it was shown."""
-        typed = self.cleaned_data
-        old_key = typed.get("old_key", "")
-        if typed.get("DELETE"):
-            return Edit(old_key, "") if self.initial else None
-        if not (changes := self.changes()):
-            return None
-        fields = changes if old_key else {name: typed[name] for name in self.edited}
-        fields.pop("key", None)
-        return Edit(old_key, typed["key"], fields)
-
-    def clean(self) -> dict[str, Any] | None:
-        old_key = self.cleaned_data.get("old_key")
-        if old_key and not self.initial and self.altered():
-            self.resend("old_key", "")
-            self.resend("shown", "")
-            raise forms.ValidationError(
-                _("Someone removed or renamed “%(key)s” meanwhile. Save again to add it anew.")
-                % {"key": old_key}
-            )
-        return super().clean()
-
-
-class ConditionForm(RowForm):
-    planned_games = forms.IntegerField(
-        label=_("Planned games"), initial=5, min_value=1, max_value=1000
-    )
-
-
-class GroupForm(RowForm):
-    label = WordingField(label=_("Name shown to participants"))
-    planned_raters = forms.IntegerField(
-        label=_("Planned raters"), initial=5, min_value=0, max_value=10_000
-    )
-
-
-ConditionFormSet = forms.formset_factory(ConditionForm, can_delete=True, can_delete_extra=False)
-GroupFormSet = forms.formset_factory(GroupForm, can_delete=True, can_delete_extra=False)
+        rules = self.fields["applied_exclusions"]
+        assert isinstance(rules, forms.ChoiceField)
+        rules.choices = [
+            (rule.value, rule_in_words(rule, study))
+            for rule in (LIVE_EXCLUSIONS if study.is_live else Study.Exclusion)
+        ]

@@ -13,6 +13,7 @@ from survey.dashboard.studies.submitting import posted, refusal_shown_on
 from survey.domain.archive.files import import_archive
 from survey.domain.people.progress import progress_of
 from survey.domain.study.lifecycle import create_study, free_slug
+from survey.domain.trials.quality import excluded_by_rule
 
 
 class NewStudyForm(forms.Form):
@@ -39,7 +40,8 @@ class ImportForm(forms.Form):
 def home(request: HttpRequest) -> HttpResponse:
     studies = researcher_of(request).studies.defer("frozen_design").order_by("-created_at", "-pk")
     page = paginate(request, studies, per_page=20)
-    rows = [(progress, next_step(progress)) for progress in progress_of(list(page))]
+    ruled_out = [rater for study in page for rater in excluded_by_rule(study)]
+    rows = [(progress, next_step(progress)) for progress in progress_of(list(page), ruled_out)]
     return render(request, "dashboard/studies/home.html", {"page": page, "rows": rows})
 
 

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from survey.domain.people.progress import Progress, Status
+from survey.domain.study.stopping import stopped_at
 from survey.domain.study.wording import in_language
 from survey.models import Study
 
@@ -24,6 +25,8 @@ def next_step(progress: Progress) -> NextStep:
     def step(why: str, action: str, route: str, **query: str) -> NextStep:
         return NextStep(why, action, reverse(f"dashboard:{route}", args=[study.slug], query=query))
 
+    if study.is_draft and study.is_live:
+        return step(_("A live study needs no games prepared."), _("Check and open"), "opening")
     if study.is_draft:
         if short := progress.short_of_games:
             why = _("More games are needed for: %s.") % ", ".join(each.key for each in short)
@@ -37,9 +40,14 @@ def next_step(progress: Progress) -> NextStep:
         if overall.ratings:
             return step(_("The answers are in."), _("See the results"), "results")
         return step(_("The study closed before anyone rated a game."), _("Reopen"), "opening")
+    if stopped_at(study):
+        if overall.statuses[Status.ACTIVE]:
+            why = _("The stopping rule has been met. Some who have begun are still at work.")
+            return step(why, _("Follow their progress"), "participants", show="active")
+        return step(_("The stopping rule has been met."), _("Close the study"), "opening")
     if not overall.people:
         return step(_("Nobody is taking part yet."), _("Invite participants"), "invite")
-    if progress.recruited:
+    if progress.recruited and not (study.stop_after_raters or study.stop_on):
         return step(_("Every group has its planned raters."), _("Close the study"), "opening")
     if stalled := overall.statuses[Status.STALLED]:
         why = ngettext("%d participant has stalled.", "%d participants have stalled.", stalled)

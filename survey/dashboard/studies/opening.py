@@ -1,6 +1,7 @@
 """Opening a study, which freezes its design, and closing it."""
 
 import io
+from typing import Any
 
 from django.contrib import messages
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
@@ -9,9 +10,10 @@ from django.utils.translation import gettext as _
 
 from survey.dashboard.access import owner_action, owner_view
 from survey.domain.blinding import blinding_warnings
-from survey.domain.opening import admitting, readiness
+from survey.domain.opening import admitting, preregistration, readiness
+from survey.domain.opening.departures import departures
 from survey.domain.people.progress import Status, progress_of
-from survey.domain.study import freezing, lifecycle
+from survey.domain.study import freezing, lifecycle, stopping
 from survey.models import Study
 
 
@@ -25,12 +27,11 @@ def _before_opening(request: HttpRequest, study: Study) -> HttpResponse:
     from survey.domain.results.power import outlook
 
     context = {
-        "study": study,
+        **_design(study),
         "obstacles": readiness.obstacles(study),
         "cautions": readiness.cautions(study),
-        "blinding": blinding_warnings(study),
+        "blinding": [] if study.is_live else blinding_warnings(study),
         "outlook": outlook(study),
-        "conditions": readiness.conditions_with_counts(study),
         "hash": freezing.design_hash(freezing.describe_design(study)),
     }
     return render(request, "dashboard/studies/opening.html", context)
@@ -40,12 +41,24 @@ def _after_opening(request: HttpRequest, study: Study) -> HttpResponse:
     [progress] = progress_of([study])
     statuses = progress.overall.statuses
     context = {
-        "study": study,
-        "conditions": readiness.conditions_with_counts(study),
+        **_design(study),
+        "mixtures": readiness.mixtures(study),
+        "stopped_at": stopping.stopped_at(study),
+        "departures": departures(study),
         "intact": freezing.is_as_frozen(study),
         "unfinished": statuses[Status.ACTIVE] + statuses[Status.STALLED],
     }
     return render(request, "dashboard/studies/opened.html", context)
+
+
+def _design(study: Study) -> dict[str, Any]:
+    return {
+        "study": study,
+        "conditions": readiness.conditions_with_counts(study),
+        "stopping_rule": stopping.rule_in_words(study),
+        "applied_exclusions": [Study.Exclusion(rule).label for rule in study.applied_exclusions],
+        "answers": preregistration.answers(study),
+    }
 
 
 @owner_action
@@ -75,3 +88,9 @@ def frozen_design(request: HttpRequest, study: Study) -> FileResponse:
         raise Http404
     content = io.BytesIO(freezing.design_file(study.frozen_design))
     return FileResponse(content, as_attachment=True, filename=f"{study.slug}-design.json")
+
+
+@owner_view
+def preregistration_file(request: HttpRequest, study: Study) -> FileResponse:
+    content = io.BytesIO(preregistration.preregistration(study).encode())
+    return FileResponse(content, as_attachment=True, filename=f"{study.slug}-preregistration.md")

@@ -11,7 +11,7 @@ from survey.dashboard.studies.next_step import next_step
 from survey.domain.people.progress import progress_of
 from survey.domain.people.recruiting import participants_of, start_preview
 from survey.domain.trials.order import games_per_participant
-from survey.domain.trials.quality import flags_by_participant
+from survey.domain.trials.quality import excluded_by_rule, flags_by_participant
 from survey.models import Study
 
 RECENT_ENTRIES = 5
@@ -19,8 +19,9 @@ RECENT_ENTRIES = 5
 
 @owner_view
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
-    [progress] = progress_of([study])
-    counted = participants_of(study).filter(exclusion_reason="")
+    ruled_out = list(excluded_by_rule(study))
+    [progress] = progress_of([study], ruled_out)
+    counted = participants_of(study).filter(exclusion_reason="").exclude(pk__in=ruled_out)
     context = {
         "study": study,
         "progress": progress,

@@ -18,10 +18,9 @@ from survey.domain.people import recruiting
 from survey.domain.people.progress import Status, with_status
 from survey.domain.study.wording import in_language
 from survey.domain.trials import quality
+from survey.domain.trials.quality import Flags
 from survey.domain.trials.text import clean_text
 from survey.models import Answer, Participant, Rating, Study
-
-Flags = dict[int, list[quality.Flag]]
 
 
 class FilterForm(forms.Form):
@@ -40,6 +39,7 @@ class FilterForm(forms.Form):
 
     def __init__(self, study: Study, **options: Any) -> None:
         super().__init__(**options)
+        self.applied = set(study.applied_exclusions)
         field = self.fields["group"]
         assert isinstance(field, forms.ChoiceField)
         groups = [(group.key, in_language(group.label)) for group in study.groups.all()]
@@ -60,7 +60,8 @@ class FilterForm(forms.Form):
             case "flagged":
                 return people.filter(pk__in=flags)
             case "excluded":
-                return people.exclude(exclusion_reason="")
+                ruled_out = [rater for rater, rules in flags.items() if self.applied & set(rules)]
+                return people.filter(~Q(exclusion_reason="") | Q(pk__in=ruled_out))
             case status if status:
                 return people.filter(status=status)
         return people
@@ -76,6 +77,7 @@ def listing(request: HttpRequest, study: Study) -> HttpResponse:
         "form": form,
         "page": page,
         "rows": [_row(request, participant, flags) for participant in page],
+        "rules": {rule.label: quality.rule_in_words(rule, study) for rule in Study.Exclusion},
         "anyone": recruiting.participants_of(study).exists(),
     }
     return render(request, "dashboard/studies/participants.html", context)
@@ -159,10 +161,12 @@ def _find(study: Study, number: int) -> Participant:
 
 
 def _row(request: HttpRequest, participant: Participant, flags: Flags) -> dict[str, Any]:
+    raised = flags.get(participant.pk, [])
     return {
         "participant": participant,
+        "ruled_out": any(rule in participant.study.applied_exclusions for rule in raised),
         "status": Status(participant.status),  # type: ignore[attr-defined]
-        "flags": flags.get(participant.pk, []),
+        "flags": raised,
         "link": link_of(participant, request),
     }
 

@@ -40,6 +40,7 @@ study_patterns: list[URLPattern | URLResolver] = [
     path("opening/close/", opening.close_study, name="close"),
     path("opening/reopen/", opening.reopen_study, name="reopen"),
     path("opening/design.json", opening.frozen_design, name="frozen_design"),
+    path("opening/preregistration.md", opening.preregistration_file, name="preregistration"),
     path("participants/", participants.listing, name="participants"),
     path("participants/<int:number>/", include(participant_patterns)),
     path("participants/invite/", invitations.invite, name="invite"),

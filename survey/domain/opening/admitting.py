@@ -4,6 +4,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from survey.domain.blinding import blinding_record
 from survey.domain.errors import ConflictError, DomainError
 from survey.domain.opening.readiness import obstacles
 from survey.domain.study import log
@@ -27,5 +28,15 @@ def open_study(study: Study, user: log.Actor = None, expected_hash: str | None =
             raise ConflictError(_("The design has changed since you looked. Check it again."))
         study.frozen_design, study.design_hash = design, digest
         study.state, study.opened_at = Study.State.OPEN, timezone.now()
-        study.save(update_fields=["frozen_design", "design_hash", "state", "opened_at"])
+        # A live study has no games yet to check.
+        study.blinding_at_opening = None if stored.is_live else blinding_record(stored)
+        study.save(
+            update_fields=[
+                "frozen_design",
+                "design_hash",
+                "state",
+                "opened_at",
+                "blinding_at_opening",
+            ]
+        )
         log.record(study, user, LogEntry.Action.OPENED, digest)

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from survey.domain.jobs import changing_games
 from survey.domain.study.wording import ENGINES_ONLY_INFORMATION
-from survey.models import HUMAN, Game, Study
+from survey.models import HUMAN, Condition, Game, Study
 
 RECOMMENDED_CHECKS = (Study.Exclusion.FAILED_QUIZ, Study.Exclusion.FAILED_CATCH)
 
@@ -45,6 +45,7 @@ def cautions(study: Study) -> list[str]:
         for condition in conditions_with_counts(study)
         if condition.rated not in (0, condition.planned_games)
     ]
+    found += mixtures(study)
     if not study.contact:
         found.append(_("The information sheet names nobody to contact."))
     if not study.primary_contrast and study.conditions.count() > 1:
@@ -56,6 +57,13 @@ def cautions(study: Study) -> list[str]:
     if study.engines_only and study.information != ENGINES_ONLY_INFORMATION:
         found.append(_("Every opponent is an engine: the sheet must not promise a person."))
     return found
+
+
+def mixtures(study: Study) -> list[str]:
+    return [
+        _("The condition “%(key)s” mixes games from different sources.") % {"key": condition.key}
+        for condition in study.conditions.filter(source=Condition.Source.MIXED)
+    ]
 
 
 def unchecked_strangers(study: Study) -> str:
@@ -87,12 +95,18 @@ def _replay_obstacles(study: Study) -> Iterator[str]:
             )
     if study.games.filter(role=Game.Role.RATED, condition=None).exists():
         yield _("Some games are to be rated but belong to no condition.")
+    if study.games.filter(role=Game.Role.CATCH).count() != study.catch_games:
+        yield _("The catch games do not match the design. Save the plan of analysis again.")
     if changing_games(study):
         yield _("A job is still adding games. Wait for it, or cancel it.")
 
 
 def _live_obstacles(study: Study) -> Iterator[str]:
-    if not study.conditions.exclude(key=HUMAN).exists():
+    engines = study.conditions.exclude(key=HUMAN)
+    if not engines:
         yield _("A live study needs at least one engine.")
+    for condition in engines:
+        if condition.source != Condition.Source.PLAYER:
+            yield _("The condition “%(key)s” has no player.") % {"key": condition.key}
     if study.round_size == 1 and not study.engines_only:
         yield _("In rounds of one nobody can meet a person. Remove the condition “human”.")

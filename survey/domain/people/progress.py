@@ -1,7 +1,7 @@
 """How far studies and their participants have got."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -78,8 +78,11 @@ def with_status(participants: QuerySet[Participant]) -> QuerySet:
     )
 
 
-def progress_of(studies: Sequence[Study]) -> list[Progress]:
-    """In four queries, however many studies and participants there are."""
+def progress_of(studies: Sequence[Study], ruled_out: Collection[int] = ()) -> list[Progress]:
+    """In four queries, however many studies and participants there are.
+
+    `ruled_out` has the ids of those whom a design's own rules exclude.
+    """
     progress = {study.pk: Progress(study) for study in studies}
     rated = Game.objects.filter(study__in=progress, role=Game.Role.RATED)
     chosen = dict(rated.values_list("condition").annotate(Count("pk")))
@@ -90,7 +93,7 @@ def progress_of(studies: Sequence[Study]) -> list[Progress]:
     participants = with_status(Participant.objects.filter(study__in=progress, preview=False))
     for row in participants.values("group", "status").annotate(
         people=Count("pk"),
-        excluded=Count("pk", filter=~Q(exclusion_reason="")),
+        excluded=Count("pk", filter=~Q(exclusion_reason="") | Q(pk__in=ruled_out)),
         ratings=Sum("rated_count"),
     ):
         counts[row["group"]].append(row)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from survey.domain.errors import ConflictError, DomainError
 from survey.domain.people.letters import next_letter
-from survey.domain.study import log
+from survey.domain.study import erasure, log
 from survey.domain.study.lock import lock_study
 from survey.domain.study.numbering import take_participant_numbers
 from survey.models import LogEntry, Participant, RaterGroup, Study
@@ -106,6 +106,7 @@ def uninvite(participant: Participant, user: log.Actor) -> None:
     if not unused.filter(pk=participant.pk).first():
         raise ConflictError(_("This link has been used, so it can only be revoked."))
     participant.delete()
+    erasure.erased()
     log.record(participant.study, user, LogEntry.Action.UNINVITED, participant.label)
 
 

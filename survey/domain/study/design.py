@@ -12,7 +12,7 @@ from django.db.models import Max
 from django.utils.translation import gettext as _
 
 from survey.domain.errors import ConflictError, DomainError
-from survey.domain.study import log, wording
+from survey.domain.study import log, sources, wording
 from survey.domain.study.lock import lock_draft
 from survey.models import HUMAN, Condition, Game, LogEntry, Question, RaterGroup, Study
 
@@ -24,6 +24,8 @@ class Edit:
     old_key: str
     new_key: str
     fields: dict[str, Any] = field(default_factory=dict)
+    # Of a condition; None leaves it as it is.
+    source: sources.Source | None = None
 
 
 def set_fields(study: Study, user: log.Actor, **fields: Any) -> None:
@@ -36,6 +38,8 @@ def set_fields(study: Study, user: log.Actor, **fields: Any) -> None:
         if not (study.main_seconds or study.byoyomi_seconds):
             raise DomainError(_("The clock needs some main time or some byoyomi."))
         study.save(update_fields=list(fields))
+        if "judged_side" in fields:
+            study.games.filter(own_side=False).update(judged_side=study.judged_side)
 
 
 def edit_conditions(study: Study, edits: Sequence[Edit], user: log.Actor) -> None:
@@ -50,6 +54,12 @@ def edit_conditions(study: Study, edits: Sequence[Edit], user: log.Actor) -> Non
             role=Game.Role.POOL
         )
         _apply(Condition, study, edits)
+        for edit in (edit for edit in edits if edit.new_key):
+            condition = study.conditions.get(key=edit.new_key)
+            if edit.source:
+                sources.set_source(condition, edit.source)
+            if edit.new_key != edit.old_key:
+                _check_name(condition)
         follow_conditions(study, new_keys)
 
 
@@ -151,6 +161,13 @@ def _apply(model: type[Condition] | type[RaterGroup], study: Study, edits: Seque
             rows.filter(pk=stored[edit.old_key]).delete()
         elif edit.new_key:
             model.objects.create(study=study, **{"order": next(places)} | values)
+
+
+def _check_name(condition: Condition) -> None:
+    if condition.key == HUMAN and condition.source == Condition.Source.UNDECIDED:
+        condition.source = Condition.Source.PEOPLE
+        condition.save(update_fields=["source"])
+    sources.check_key(condition.key, sources.Source(condition.source, condition.player))
 
 
 def _key_taken(key: str) -> str:

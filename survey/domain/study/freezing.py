@@ -22,7 +22,7 @@ SECTIONS = {
 
 def describe_design(study: Study) -> Design:
     """Everything that opening freezes. It names no row or address, so it travels unchanged."""
-    shown = (Game.Role.RATED, Game.Role.PRACTICE, "catch")
+    shown = (Game.Role.RATED, Game.Role.PRACTICE, Game.Role.CATCH)
     games = list(study.games.filter(role__in=shown).defer("notation"))
     rated = [game for game in games if game.role == Game.Role.RATED]
     return {
@@ -32,12 +32,15 @@ def describe_design(study: Study) -> Design:
         "conditions": [
             {
                 "key": condition.key,
+                "label": condition.label,
+                "source": condition.source,
+                "player": condition.player,
                 "games": [_game(game) for game in rated if game.condition_id == condition.pk],
             }
             for condition in study.conditions.all()
         ],
         "practice": [_game(game) for game in games if game.role == Game.Role.PRACTICE],
-        "catch": [_game(game) for game in games if game.role == "catch"],
+        "catch": [_game(game) for game in games if game.role == Game.Role.CATCH],
         "selection": study.provenance,
         "strength_matching": study.strength_matching,
         "judged_side": study.judged_side,
@@ -106,8 +109,19 @@ def _holds(frozen: Any, now: Any) -> bool:
 
 
 def _from_version_1(design: Design) -> Design:
-    """With what it took for granted, so that a change to that shows too."""
+    """With what it took for granted, so that a change to that shows too.
+
+    It said nothing of the conditions' sources, so those stay unnamed.
+    """
+
+    def sided(games: list[dict[str, str]]) -> list[dict[str, str]]:
+        return [game | {"judged_side": design["judged_side"]} for game in games]
+
     return design | {
+        "conditions": [
+            each | {"label": {}, "games": sided(each["games"])} for each in design["conditions"]
+        ],
+        "practice": sided(design["practice"]),
         "kind": Study.Kind.REPLAY.value,
         "live": {},
         "catch": [],
@@ -128,4 +142,5 @@ def _game(game: Game) -> dict[str, str]:
         "game": game.label,
         "start_sfen": game.start_sfen,
         "moves": " ".join(game.shown_moves),
+        "judged_side": game.judged_side,
     }

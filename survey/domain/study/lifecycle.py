@@ -13,7 +13,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from survey.domain.errors import ConflictError, DomainError
-from survey.domain.study import log, wording
+from survey.domain.study import erasure, log, wording
 from survey.domain.study.lock import lock_study
 from survey.models import HUMAN, Condition, LogEntry, Question, RaterGroup, Study
 
@@ -59,8 +59,10 @@ def _create(
     check_new_slug(study.slug)
     study.consent_text = wording.DEFAULT_CONSENT
     study.save()
+    people = Condition.Source.PEOPLE
     Condition.objects.bulk_create(
-        Condition(study=study, key=key, order=order) for order, key in enumerate(conditions)
+        Condition(study=study, key=key, order=order, source=people if key == HUMAN else "")
+        for order, key in enumerate(conditions)
     )
     RaterGroup.objects.bulk_create(
         RaterGroup(study=study, key=key, label=label, planned_raters=PAPER_RATERS[key], order=order)
@@ -100,8 +102,10 @@ def rename_study(study: Study, name: str) -> None:
     study.save(update_fields=["name"])
 
 
+@transaction.atomic
 def delete_study(study: Study) -> None:
     study.delete()
+    erasure.erased()
 
 
 def free_slug(text: str) -> str:

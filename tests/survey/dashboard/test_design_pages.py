@@ -1,6 +1,9 @@
 import pytest
 
+from survey.domain.errors import DomainError
 from survey.domain.opening.admitting import open_study
+from survey.domain.study.freezing import describe_design
+from survey.domain.study.lifecycle import create_live_study
 from survey.models import Study
 from tests.factories import make_study
 
@@ -160,3 +163,91 @@ def test_an_open_study_shows_its_design_and_refuses_changes(draft, submit):
     assert "<fieldset disabled>" in page
     assert 'role="alert">The design was frozen' in page
     assert Study.objects.get().contact == ""
+
+
+def test_options_with_numbers_keep_their_signs_and_points(draft, submit):
+    submit("questions/new/", **CHOICE, choices_en="-1\n1.5\n< 5 years\n1/2\nNot sure!")
+
+    keys = [choice["key"] for choice in draft.questions.get(key="style").choices]
+    assert keys == ["-1", "1.5", "<-5-years", "1/2", "not-sure"]
+
+
+def test_a_question_with_each_game_has_five_points(draft, submit):
+    scale = CHOICE | {"stage": "trial", "kind": "scale"}
+    assert "or all five points" in submit("questions/new/", **scale, choices_en="a\nb\nc")
+    assert "five-point scale" in submit("questions/new/", **scale | {"kind": "text"})
+
+    submit("questions/new/", **scale, choices_en="Dull\nLively")
+    question = draft.questions.get(key="style")
+    submit(f"questions/{question.pk}/", prompt_en="How lively?")
+
+    question.refresh_from_db()
+    assert question.prompt["en"] == "How lively?"
+    assert {each["key"]: each["label"].get("en") for each in question.choices} == {
+        **dict.fromkeys("12345"),
+        "1": "Dull",
+        "5": "Lively",
+    }
+
+
+def test_a_live_design_has_a_clock_and_a_sheet_that_follows_its_conditions(researcher, submit):
+    create_live_study("study", "Live", researcher)
+    assert "some main time or some byoyomi" in submit("", main_seconds=0, byoyomi_seconds=0)
+    assert "your opponent's answers about it stay" in Study.objects.get().information["en"]
+
+    submit("", form__0__DELETE="on", round_size=1, main_seconds=0, trials_each=2)
+
+    study = Study.objects.get()
+    assert describe_design(study)["live"] == {
+        "main_seconds": 0,
+        "byoyomi_seconds": 10,
+        "trials_each": 2,
+        "round_size": 1,
+    }
+    assert "Every opponent is a computer" in study.information["en"]
+    assert "The design was saved." in submit("analysis/", quiz="on")
+
+
+def test_a_condition_gets_a_source_and_a_name(draft, submit):
+    new = {"form__4__key": "mine", "form__4__source": "described"}
+    assert "Describe the program" in submit("", **new)
+
+    submit("", **new, form__4__player="MyEngine 2.1", form__3__label_ja="アマチュア")
+
+    frozen = {each["key"]: each for each in describe_design(draft)["conditions"]}
+    assert (frozen["mine"]["source"], frozen["mine"]["player"]) == ("described", "MyEngine 2.1")
+    assert (frozen["human"]["source"], frozen["human"]["label"]["ja"]) == ("people", "アマチュア")
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"form__0__source": "people"}, "“proposed” holds games of"),
+        ({"form__4__key": "mimic", "form__4__source": "people"}, "is the name of a player"),
+    ],
+)
+def test_a_source_that_is_not_the_games_is_refused(draft, submit, changes, message):
+    before = list(draft.conditions.values())
+    assert message in submit("", **changes)
+    assert list(draft.conditions.values()) == before
+
+
+def test_the_side_reaches_the_games_that_have_none_of_their_own(draft, submit):
+    draft.games.filter(number=1).update(own_side=True)
+    submit("", judged_side="w")
+    assert list(draft.games.values_list("judged_side", flat=True)) == ["b"] + ["w"] * 19
+
+
+def test_checks_rules_and_the_stopping_rule_are_saved_and_frozen(draft, submit):
+    rules = ["failed_quiz", "failed_catch"]
+    submit("analysis/", applied_exclusions=rules, catch_games=2, stop_on="2999-04-01")
+    with pytest.raises(DomainError, match="“Failed the shogi questions” is to exclude"):
+        open_study(draft)
+    submit("analysis/", quiz="on")
+
+    open_study(draft)
+
+    frozen = draft.frozen_design
+    assert (frozen["checks"], len(frozen["catch"])) == ({"quiz": True, "catch_games": 2}, 2)
+    assert frozen["exclusions"]["applied"] == rules
+    assert frozen["stopping"] == {"raters": None, "date": "2999-04-01"}

@@ -8,9 +8,10 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from survey.analysis.power import plan
+from survey.domain.opening import readiness
 from survey.domain.opening.admitting import open_study
 from survey.domain.people import recruiting
+from survey.domain.results.power import outlook
 from survey.domain.study import lifecycle
 from survey.models import Participant, Rating, Study
 from tests.factories import make_researcher, make_study
@@ -94,9 +95,9 @@ def test_the_last_owner_cannot_leave(study, owner, researcher):
 
 
 def test_opening_shows_the_power_and_gives_a_file_with_that_hash(owner, researcher):
-    make_study(researcher, opened=False, equivalence_margin=1.0)
+    study = make_study(researcher, opened=False, equivalence_margin=1.0)
     page = owner.get(STUDY + "opening/")
-    expected = plan([5, 6], 5, margin=1.0)
+    expected = outlook(study).plans[-1]
     assert f"<strong>{round(100 * expected.power)}%</strong> Power" in page.text
     assert f"<strong>{round(100 * expected.equivalence)}%</strong> Chance" in page.text
 
@@ -173,7 +174,7 @@ def test_a_self_declared_group_is_corrected_on_the_record(study, owner):
 
     stored = study.participants.values_list("group__key", "group_self_declared")
     assert stored.get() == ("amateur", False)
-    assert study.log.first().detail == "p001: professional → amateur"
+    assert study.log.first().detail == "p001: professional → amateur (a → A)"
 
 
 def test_erasing_removes_name_and_answers_and_is_logged(study, owner):
@@ -236,3 +237,49 @@ def test_a_study_is_deleted_only_when_closed_and_named(study, owner):
 def test_the_language_switch_stays_on_the_page(study, owner):
     page = owner.post("/language/", {"language": "ja", "next": PEOPLE}, follow=True).text
     assert "<h1>参加者</h1>" in page
+
+
+def test_the_page_for_excluding_by_hand_gives_no_game_away(study, owner):
+    respond(study, furthest=40)
+
+    page = owner.get(PEOPLE + "1/").text.partition("<main")[2]
+
+    assert page.count("A reason") > 20
+    assert not re.search(r"proposed|noise|depth-only|>human<|\bg\d\d\b|/games/\d|/ \d\d", page)
+
+
+def test_those_whom_a_rule_excludes_are_shown_and_not_counted(owner, researcher):
+    study = make_study(researcher, subset_size=1, applied_exclusions=["rushed"])
+    respond(study, scores=[1, 2, 3, 4], seconds=2)
+    respond(study, scores=[1, 2, 3, 4])
+
+    assert listed(owner, "?show=excluded") == ["p001"]
+    assert owner.get(PEOPLE).text.count("Excluded by rule") == 1
+    assert "1 finished, 11 planned" in owner.get(HOME).text
+    assert "still count" not in owner.get(STUDY).text
+
+
+def test_a_roster_is_shown_before_anyone_is_invited(study, owner):
+    file = SimpleUploadedFile("a.csv", b"Name,Primary Email,Club\n<b>Ann,ann@example.org,Kyoto\n")
+    sent = {"roster": "", "roster-file": file, "roster-group": "amateur"}
+
+    page = owner.post(PEOPLE + "invite/", sent)
+
+    assert "&lt;b&gt;Ann</td><td>ann@example.org</td><td>amateur" in page.text
+    assert "Not used: “Club”." in page.text
+    assert not study.participants.exists()
+    form = {name: page.context[name] for name in ("confirmed", "expected")}
+    owner.post(PEOPLE + "invite/", form)
+    assert study.participants.get().invited_as == "<b>Ann <ann@example.org>"
+    assert "changed since you looked" in owner.post(PEOPLE + "invite/", form).text
+
+
+def test_the_checks_are_recommended_with_the_open_link(owner, researcher):
+    study = make_study(researcher, opened=False)
+    assert not any("recommend" in text for text in readiness.cautions(study))
+    study.open_link_enabled = True
+    assert any("recommend" in text for text in readiness.cautions(study))
+    assert "we recommend" in owner.get(PEOPLE + "open-link/").text
+
+    Study.objects.update(applied_exclusions=["failed_quiz", "failed_catch"])
+    assert "we recommend" not in owner.get(PEOPLE + "open-link/").text

@@ -1,8 +1,13 @@
 import hashlib
+from datetime import date
+from functools import partial
+from pathlib import Path
 
 import pytest
+from django.db import transaction
 
 from survey.domain.archive.cloning import clone_study
+from survey.domain.archive.files import import_archive
 from survey.domain.errors import ConflictError, DomainError
 from survey.domain.opening import readiness
 from survey.domain.opening.admitting import open_study
@@ -11,6 +16,25 @@ from survey.domain.study import design, freezing, lifecycle
 from survey.models import Game, Job, Rating, Study
 from tests.factories import make_study
 from tests.respondents import respond
+
+UNNAMED_IN_VERSION_1 = [
+    lambda study: study.games.filter(number=3).update(judged_side="w"),
+    lambda study: study.conditions.filter(key="human").update(label={"en": "Us"}),
+    *(
+        lambda study, change=change: Study.objects.filter(pk=study.pk).update(**change)
+        for change in (
+            {"hide_future_moves": True},
+            {"strength_matching": "accuracy"},
+            {"sharing_required": True},
+            {"stop_after_raters": 3},
+            {"stop_on": date(2999, 1, 1)},
+            {"quiz": True},
+            {"catch_games": 1},
+            {"applied_exclusions": ["rushed"]},
+            {"kind": "live"},
+        )
+    ),
+]
 
 
 @pytest.fixture
@@ -78,6 +102,8 @@ def test_the_hash_covers_games_wording_exclusions_contrast_and_margin(draft):
         lambda: row.update(equivalence_margin=0.3),
         lambda: row.update(judged_side="w"),
         lambda: row.update(subset_size=3),
+        *(partial(alter, draft) for alter in UNNAMED_IN_VERSION_1),
+        lambda: draft.conditions.update(player="another"),
     ]
     hashes = set()
     for change in changes:
@@ -109,6 +135,46 @@ def test_a_change_behind_the_dashboards_back_shows(study, alter):
     alter(study)
 
     assert not freezing.is_as_frozen(study)
+
+
+def test_a_first_release_design_keeps_its_bytes_and_shows_what_it_did_not_name(researcher):
+    archive = Path(__file__).parents[2] / "releases" / "first" / "archive.zip"
+    with archive.open("rb") as file:
+        study = import_archive(file, archive.name, researcher)
+    rated = study.games.filter(role=Game.Role.RATED)
+    alterations = [lambda study: rated.update(judged_side="w"), *UNNAMED_IN_VERSION_1[1:]]
+
+    assert freezing.design_of(study)["stopping"] == {"raters": None, "date": None}
+    assert study.frozen_design["version"] == 1
+    for alter in alterations:
+        assert freezing.is_as_frozen(Study.objects.get())
+        with transaction.atomic():
+            alter(study)
+            assert not freezing.is_as_frozen(Study.objects.get())
+            transaction.set_rollback(True)
+
+
+def test_opening_stores_the_blinding_check_as_it_stood(draft):
+    draft.games.filter(condition__key="noise").update(mate_on_board=True)
+    open_study(draft)
+    draft.games.update(mate_on_board=False)
+
+    findings = Study.objects.get().blinding_at_opening["findings"]
+    assert any("mate" in each["key"] and each["conditions"] == ["noise"] for each in findings)
+
+
+@pytest.mark.parametrize(
+    ("keys", "fields", "cause"),
+    [
+        (["human"], {}, "at least one engine"),
+        (["human", "mimic"], {}, "“mimic” has no player"),
+        (["human", "mimic"], {"round_size": 1}, "rounds of one"),
+        (["mimic"], {"stop_on": date(2020, 1, 1)}, "has passed"),
+    ],
+)
+def test_an_unready_live_study_says_why(researcher, keys, fields, cause):
+    with pytest.raises(DomainError, match=cause):
+        open_study(lifecycle.create_live_study("live", "Live", researcher, keys, **fields))
 
 
 def test_a_design_that_changed_since_it_was_seen_does_not_open(draft):

@@ -1,0 +1,108 @@
+"""The rows of the design's tables of conditions and of groups."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from survey.dashboard.forms import EditForm
+from survey.dashboard.studies.design_fields import KeyField, TextField, WordingField
+from survey.domain.study.design import Edit
+from survey.domain.study.sources import PEOPLE, UNDECIDED, Source
+from survey.models import Condition
+
+
+class RowForm(EditForm):
+    """One line of a table of conditions or groups. Its other fields are the model's."""
+
+    old_key = forms.CharField(required=False, widget=forms.HiddenInput)
+    key = KeyField(label=_("Key"))
+
+    def __init__(self, stored: Mapping[str, dict[str, Any]], **options: Any) -> None:
+        super().__init__(**options)
+        if self.is_bound:
+            # By its key and not its place, since rows may have come and gone meanwhile.
+            self.initial = stored.get(self.data.get(self.add_prefix("old_key"), ""), {})
+
+    @property
+    def edited(self) -> list[str]:
+        return [name for name in super().edited if name not in ("old_key", "DELETE")]
+
+    def has_changed(self) -> bool:
+        return any(name != "shown" for name in self.changed_data)
+
+    def edit(self) -> Edit | None:
+        """None if the user left the row as it was shown."""
+        typed = self.cleaned_data
+        old_key = typed.get("old_key", "")
+        if typed.get("DELETE"):
+            return Edit(old_key, "") if self.initial else None
+        if not (changes := self.changes()):
+            return None
+        fields = changes if old_key else {name: typed[name] for name in self.edited}
+        fields.pop("key", None)
+        return Edit(old_key, typed["key"], fields)
+
+    def clean(self) -> dict[str, Any] | None:
+        old_key = self.cleaned_data.get("old_key")
+        if old_key and not self.initial and self.altered():
+            self.resend("old_key", "")
+            self.resend("shown", "")
+            raise forms.ValidationError(
+                _("Someone removed or renamed “%(key)s” meanwhile. Save again to add it anew.")
+                % {"key": old_key}
+            )
+        return super().clean()
+
+
+class LiveConditionForm(RowForm):
+    label = WordingField(label=_("Name in the debrief"), required=False)
+
+
+class ConditionForm(LiveConditionForm):
+    """Our own players are not chosen here: a condition takes on the one generated for it."""
+
+    source = forms.ChoiceField(label=_("Source"), required=False)
+    player = TextField(
+        label=_("The program's name, version and settings"),
+        required=False,
+        max_length=1000,
+        widget=forms.TextInput({"placeholder": _("Name, version and settings")}),
+    )
+    planned_games = forms.IntegerField(
+        label=_("Planned games"), initial=5, min_value=1, max_value=1000
+    )
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        held = Source(self.initial.get("source", ""), self.initial.get("player", ""))
+        offered = {
+            UNDECIDED.kind: str(UNDECIDED),
+            PEOPLE.kind: str(PEOPLE),
+            Condition.Source.DESCRIBED: _("another program"),
+        }
+        field = self.fields["source"]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = list(({held.kind: str(held)} | offered).items())
+
+    def edit(self) -> Edit | None:
+        edit = super().edit()
+        if edit is None or not edit.fields.keys() & {"source", "player"}:
+            return edit
+        fields = self.initial | edit.fields
+        kind, player = fields["source"], fields["player"]
+        sources = {UNDECIDED.kind: UNDECIDED, PEOPLE.kind: PEOPLE}
+        source = (
+            Source.described(player) if kind == Condition.Source.DESCRIBED else sources.get(kind)
+        )
+        others = {name: edit.fields[name] for name in edit.fields.keys() - {"source", "player"}}
+        return replace(edit, fields=others, source=source)
+
+
+class GroupForm(RowForm):
+    label = WordingField(label=_("Name shown to participants"))
+    planned_raters = forms.IntegerField(
+        label=_("Planned raters"), initial=5, min_value=0, max_value=10_000
+    )

@@ -1,0 +1,195 @@
+"""Two tabs on one form, and one form sent twice."""
+
+from concurrent.futures import ThreadPoolExecutor
+from html.parser import HTMLParser
+from threading import Event
+
+import pytest
+from django.db import connection
+from django.test import Client
+
+from survey.dashboard import once
+from survey.domain.people import recruiting
+from survey.models import Study
+from tests.factories import make_study
+
+STUDY = "/dashboard/studies/study/"
+
+
+class Tab(HTMLParser):
+    """A page's main area, whose controls are sent as a browser would send them."""
+
+    def __init__(self, client, path):
+        super().__init__()
+        self.client, self.path = client, STUDY + path
+        self.show(client.get(self.path))
+
+    def show(self, response):
+        self.text, self.values, self.open = response.text, {}, None
+        self.feed(self.text.partition("<main")[2])
+
+    def handle_starttag(self, tag, attributes):
+        given = dict(attributes)
+        if tag in ("textarea", "select"):
+            self.open = tag, given["name"]
+        elif tag == "option" and "selected" in given:
+            self.values[self.open[1]] = [given["value"]]
+        elif tag == "input" and (
+            "checked" in given or given.get("type") not in ("checkbox", "radio")
+        ):
+            self.values.setdefault(given["name"], []).append(
+                given.get("value", "on" * ("checked" in given))
+            )
+
+    def handle_data(self, data):
+        if self.open and self.open[0] == "textarea":
+            self.values.setdefault(self.open[1], [""])[0] += data.removeprefix("\n")
+
+    def handle_endtag(self, tag):
+        if tag in ("textarea", "select"):
+            self.open = None
+
+    def save(self, action=None, **typed):
+        values = self.values | {name.replace("__", "-"): text for name, text in typed.items()}
+        self.show(self.client.post(STUDY + action if action else self.path, values, follow=True))
+        return self.text
+
+
+@pytest.fixture
+def draft(researcher):
+    return make_study(researcher, opened=False)
+
+
+@pytest.fixture
+def tabs(draft, researcher_client):
+    return lambda path: (Tab(researcher_client, path), Tab(researcher_client, path))
+
+
+@pytest.mark.parametrize(
+    ("path", "one", "other"),
+    [
+        ("design/", {"subset_size": 3}, {"judged_side": "w"}),
+        ("design/wording/", {"contact": "Room 5"}, {"debrief": "never"}),
+        ("design/analysis/", {"applied_exclusions": ["rushed"]}, {"rush_seconds": 9}),
+        ("design/analysis/", {"quiz": True}, {"stop_after_raters": 30}),
+        ("participants/open-link/", {"open_link_enabled": True}, {"completion_url": "http://a.bc"}),
+    ],
+)
+def test_a_second_tab_does_not_undo_the_first(tabs, path, one, other):
+    first, second = tabs(path)
+    first.save(**one)
+    second.save(**other)
+
+    assert Study.objects.values(*one, *other).get() == one | other
+
+
+def test_the_same_field_is_refused_once_with_both_versions(tabs):
+    first, second = tabs("design/wording/")
+    first.save(contact="Room <5>", debrief="never")
+
+    page = second.save(contact="Room 6", ethics_approval="No. 7")
+
+    assert 'replace their version: <q class="user-text">Room &lt;5&gt;</q>' in page
+    assert Study.objects.values_list("contact", "ethics_approval").get() == ("Room <5>", "")
+    second.save()
+    stored = Study.objects.values_list("contact", "ethics_approval", "debrief")
+    assert stored.get() == ("Room 6", "No. 7", "never")
+
+
+def test_rows_that_another_tab_added_renamed_or_removed_stay_so(draft, tabs):
+    first, second = tabs("design/")
+    first.save(
+        form__0__DELETE="on", form__1__key="loud", form__2__planned_games=7, form__4__key="a"
+    )
+
+    second.save(form__2__key="shallow", form__3__planned_games=9, form__4__key="b")
+
+    assert list(draft.conditions.values_list("key", "planned_games")) == [
+        ("loud", 5),
+        ("shallow", 7),
+        ("human", 9),
+        ("a", 5),
+        ("b", 5),
+    ]
+
+
+def test_an_edit_of_a_row_that_has_gone_is_kept_and_can_add_it_anew(draft, tabs):
+    first, second = tabs("design/groups/")
+    first.save(form__0__DELETE="on")
+
+    assert "removed or renamed “professional”" in second.save(form__0__planned_raters=40)
+    assert draft.groups.count() == 1
+    second.save()
+    assert draft.groups.get(key="professional").planned_raters == 40
+
+
+def test_two_tabs_on_one_question(draft, tabs):
+    question = draft.questions.first()
+    first, second = tabs(f"design/questions/{question.pk}/")
+    first.save(required="on")
+    second.save(prompt_en="How strong?")
+
+    question.refresh_from_db()
+    assert (question.required, question.prompt["en"]) == (True, "How strong?")
+
+
+def test_a_refused_form_keeps_what_was_typed(tabs):
+    first, second = tabs("settings/")
+    first.save("settings/rename/", name="Spring")
+
+    assert 'value="Autumn"' in second.save("settings/rename/", name="Autumn")
+    assert Study.objects.get().name == "Spring"
+    assert 'value="researcher"' in first.save("settings/owners/", username="researcher")
+
+
+INVITE = {"csrfmiddlewaretoken": "one page", "invite": "", "group": "amateur", "count": 3}
+
+
+def test_a_form_sent_again_counts_once_and_leads_to_the_same_page(draft, researcher_client):
+    def send(path, form):
+        return researcher_client.post(STUDY + path, form).url
+
+    assert send("participants/invite/", INVITE) == send("participants/invite/", INVITE)
+    assert draft.participants.count() == 3
+    send("participants/invite/", INVITE | {"csrfmiddlewaretoken": "another page"})
+    assert draft.participants.count() == 6
+
+    clone = {"csrfmiddlewaretoken": "one page", "clone-name": "Again"}
+    assert send("settings/clone/", clone) == send("settings/clone/", clone)
+    assert Study.objects.count() == 2
+
+
+def test_a_refusal_a_download_and_a_preview_can_be_sent_again(draft, researcher_client):
+    def send(path):
+        return researcher_client.post(STUDY + path, {"csrfmiddlewaretoken": "one page"})
+
+    assert [send("participants/links.csv").status_code for _ in "12"] == [200, 200]
+    assert send("preview/").url != send("preview/").url
+    send("opening/close/")
+    Study.objects.update(state="open")
+    send("opening/close/")
+    assert Study.objects.get().state == "closed"
+
+
+def test_a_second_click_during_a_slow_reply_waits_for_it(transactional_db, researcher, monkeypatch):
+    study = make_study(researcher, opened=False)
+    invite, waiting = recruiting.invite, Event()
+
+    def slowly(*arguments):
+        assert waiting.wait(20)
+        return invite(*arguments)
+
+    def click(client):
+        try:
+            return client.post(STUDY + "participants/invite/", INVITE).url
+        finally:
+            connection.close()
+
+    monkeypatch.setattr(recruiting, "invite", slowly)
+    monkeypatch.setattr(once, "sleep", lambda seconds: waiting.set())
+    clients = [Client(), Client()]
+    for client in clients:
+        client.force_login(researcher)
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(click, clients)) == [STUDY + "participants/"] * 2
+    assert study.participants.count() == 3
