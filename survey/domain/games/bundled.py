@@ -1,6 +1,9 @@
 """The games between amateurs that come with the product. fixtures/README.md says whose they are."""
 
+from collections.abc import Sequence
+
 from django.conf import settings
+from django.core.files import File
 from django.core.files.base import ContentFile
 
 from survey.domain.games.importing import start_import
@@ -11,7 +14,10 @@ FOLDER = "fixtures/amateurs"
 WARS, DOJO = f"{FOLDER}/wars.csa", f"{FOLDER}/dojo.csa"
 
 
-def start_adding_bundled(study: Study) -> Job:
+def bundled_files(names: Sequence[str] = (WARS, DOJO)) -> list[File]:
     """Named from the package down, so that no export shows where it is installed."""
-    files = [ContentFile((settings.ASSETS / name).read_bytes(), name) for name in (WARS, DOJO)]
-    return start_import(study, files, condition_for(study, HUMAN, PEOPLE))
+    return [ContentFile((settings.ASSETS / name).read_bytes(), name) for name in names]
+
+
+def start_adding_bundled(study: Study) -> Job:
+    return start_import(study, bundled_files(), condition_for(study, HUMAN, PEOPLE))

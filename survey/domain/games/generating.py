@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from engine.players.spec import parse_player
@@ -14,6 +15,7 @@ from engine.rules.record import Contestant, Record, Side
 from survey.domain import jobs
 from survey.domain.errors import DomainError
 from survey.domain.games import selection, sides, storing
+from survey.domain.games.filters import BETWEEN_PEOPLE
 from survey.domain.games.players import Offer
 from survey.domain.games.training import weights_folder
 from survey.domain.jobs.running import open_threads
@@ -111,7 +113,7 @@ def generate(run: jobs.Run) -> None:
     condition = storing.condition_of(job)
     # Kept, so that every game of the job has one rule even if the human games change meanwhile.
     if job.parameters["fit_resignation"] and "resignation" not in job.result:
-        rule = fitted_resignation(job.study)
+        rule = fitted_resignation(selection.human_games(job.study))
         with run.checkpoint():
             job.result["resignation"] = rule
     series = _series_in(job.parameters | job.result)
@@ -140,11 +142,11 @@ def generate_up_to(
         on_game()
 
 
-def fitted_resignation(study: Study) -> str:
-    """A rule by which players resign as the people in the study's human games do."""
+def fitted_resignation(games: QuerySet[Game]) -> str:
+    """A rule by which players resign as the people in these games do."""
     from engine.players.resignation import fit_resignation
 
-    humans = selection.human_games(study).order_by("fingerprint")[:MOST_GAMES_TO_FIT]
+    humans = games.filter(BETWEEN_PEOPLE).order_by("fingerprint")[:MOST_GAMES_TO_FIT]
     return fit_resignation([storing.to_record(game) for game in humans]).to_json()
 
 

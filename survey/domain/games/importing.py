@@ -33,26 +33,31 @@ def start_import(
     """The games are of the `source`, or else of the condition's. Our engine's say so themselves."""
     check_draft(study)
     _check_players(condition, source)
+    saved = save_uploads(files)
+    first, *others = saved["names"]
+    subject = f"{first} (+{len(others)})" if others else first
+    return jobs.submit(
+        study,
+        Job.Kind.IMPORT,
+        subject,
+        **saved,
+        condition=condition and condition.key,
+        condition_id=condition and condition.pk,
+        source=source and asdict(source),
+    )
+
+
+def save_uploads(files: Sequence[File]) -> dict[str, Any]:
+    """Keep the files for a job. Returns the parameters by which `read_uploads` finds them."""
     if sum(file.size for file in files) > MOST_MEGABYTES * 2**20:
         raise DomainError(_("Upload at most %d MB at a time. A zip is smaller.") % MOST_MEGABYTES)
-    names = [storing.storable(file.name or "") for file in files]
     inputs = secrets.token_hex(8)
     inputs_folder(inputs).mkdir(parents=True)
     # Saved by number: a name from the browser never becomes a path.
     for number, file in enumerate(files):
         with (inputs_folder(inputs) / str(number)).open("wb") as saved:
             shutil.copyfileobj(file, saved)
-    subject = names[0] if len(names) == 1 else f"{names[0]} (+{len(names) - 1})"
-    return jobs.submit(
-        study,
-        Job.Kind.IMPORT,
-        subject,
-        inputs=inputs,
-        names=names,
-        condition=condition and condition.key,
-        condition_id=condition and condition.pk,
-        source=source and asdict(source),
-    )
+    return {"inputs": inputs, "names": [storing.storable(file.name or "") for file in files]}
 
 
 def _check_players(condition: Condition | None, source: Source | None) -> None:
