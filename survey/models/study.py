@@ -57,6 +57,8 @@ class Study(models.Model):
     simulated = models.BooleanField(default=False)
     # The human games are the bundled historical ones, so results say nothing about the engines.
     demo_humans = models.BooleanField(default=False)
+    # It rates the amateurs' games that come with the program, which a notice describes.
+    bundled_amateurs = models.BooleanField(default=False)
 
     title = models.JSONField(default=dict)
     information = models.JSONField(default=dict)

@@ -4,15 +4,18 @@ import secrets
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
+from django.db import transaction
 
 from survey.domain.errors import ConflictError, DomainError
+from survey.models import Study
 
 # Without the characters that are mistaken for one another.
 ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"
 
 
+@transaction.atomic
 def add_researcher(name: str) -> tuple[User, str]:
-    """The new account, and its password."""
+    """The new account, and its password. The first one gets the studies that commands made."""
     name = User.normalize_username(name)
     try:
         User._meta.get_field("username").clean(name, None)
@@ -21,7 +24,11 @@ def add_researcher(name: str) -> tuple[User, str]:
     if User.objects.filter(username__iexact=name).exists():
         raise ConflictError(f"{name} already has an account. --reset gives it a new password.")
     password = _new_password()
-    return User.objects.create_user(name, password=password), password
+    user = User.objects.create_user(name, password=password)
+    if User.objects.count() == 1:
+        # A study that is still being imported has no valid short name, and will get its owner.
+        user.studies.set(Study.objects.filter(owners=None, slug__regex=r"^[-\w]+$"))
+    return user, password
 
 
 def reset_password(name: str) -> str:
