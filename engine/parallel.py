@@ -5,6 +5,7 @@ import multiprocessing
 import multiprocessing.connection
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import (
@@ -30,6 +31,8 @@ CONNECT_SECONDS = 10
 MOST_IN_FLIGHT = 2048
 # Windows cannot wait on more processes than this.
 MOST_WINDOWS_WORKERS = 61
+NICENESS = 10
+BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 
 
 class WorkerError(EngineError):
@@ -40,6 +43,18 @@ def available_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return min(os.cpu_count() or 1, MOST_WINDOWS_WORKERS)
+
+
+def lower_priority() -> None:
+    """Have this process give way to the others, for good."""
+    if sys.platform == "win32":
+        import ctypes
+
+        kernel = ctypes.windll.kernel32
+        process = ctypes.c_void_p(kernel.GetCurrentProcess())
+        kernel.SetPriorityClass(process, BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(NICENESS)
 
 
 @contextmanager
@@ -93,7 +108,7 @@ def _processes(workers: int) -> Iterator[Executor]:
     context = multiprocessing.get_context("spawn")
     # Nothing is sent: the pipe closes when this block ends, or this process does.
     lifeline, held = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(workers, context, _end_with, (lifeline,))
+    pool = ProcessPoolExecutor(workers, context, end_with, (lifeline,))
     try:
         yield pool
     except BrokenExecutor as error:
@@ -107,14 +122,12 @@ def _processes(workers: int) -> Iterator[Executor]:
         lifeline.close()
 
 
-def _end_with(lifeline: multiprocessing.connection.Connection) -> None:
-    """In a worker: leave Ctrl-C to the parent, and stop at once when it lets go."""
+def end_with(lifeline: multiprocessing.connection.Connection | int) -> None:
+    """In a child: leave Ctrl-C to the parent, and stop at once when a pipe or sentinel closes."""
 
     def watch() -> None:
-        try:
-            lifeline.recv_bytes()
-        except (EOFError, OSError):
-            os._exit(1)
+        multiprocessing.connection.wait([lifeline])
+        os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

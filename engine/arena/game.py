@@ -3,29 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from engine.arena.entrant import Entrant
 from engine.arena.referee import confirm
 from engine.core.board import Board
 from engine.players.conventions import Habits
+from engine.players.limit import Clock, Limit
 from engine.players.player import open_player
 from engine.players.seat import DECLARE, RESIGN, Seat
 from engine.players.seeds import derive_seed
-from engine.players.spec import PlayerError, PlayerSpec, short_name
+from engine.players.spec import PlayerError, short_name
 from engine.rules.record import Contestant, Ending, Record, Side
 from engine.rules.referee import MOST_PLIES
 
 SIDES: tuple[Side, Side] = ("b", "w")
-
-
-@dataclass(frozen=True)
-class Entrant:
-    """A player, with the hashes of the files that it had when the run began."""
-
-    spec: PlayerSpec
-    provenance: dict[str, str]
-
-    def headers(self, role: str = "") -> dict[str, str]:
-        fields = {"PLAYER": str(self.spec)} | self.provenance
-        return {role + name: value for name, value in fields.items()}
 
 
 @dataclass(frozen=True)
@@ -36,13 +26,7 @@ class Plan:
     white: Entrant
     habits: Habits
     headers: dict[str, str]
-
-
-def enter(spec: PlayerSpec) -> Entrant:
-    """Try a player out, so that a fault shows, and compiling happens, before workers start."""
-    with open_player(spec) as player:
-        player.choose(Board())
-        return Entrant(spec, player.provenance)
+    clock: Clock | None = None
 
 
 def play_game(plan: Plan) -> Record:
@@ -57,28 +41,37 @@ def play_game(plan: Plan) -> Record:
                     f"player {entrant.spec}: a worker found other files than the run began with "
                     f"({player.provenance} instead of {entrant.provenance})"
                 )
-        winner, ending = play_out(board, [Seat(black, plan.habits), Seat(white, plan.habits)])
+        seats = [Seat(player, plan.habits) for player in (black, white)]
+        winner, ending, times = play_out(board, seats, plan.clock)
     record = Record(
         moves=tuple(board.moves),
         black=Contestant(short_name(plan.black.spec), program=True),
         white=Contestant(short_name(plan.white.spec), program=True),
         winner=winner,
         ending=ending,
+        times=tuple(times),
         headers=plan.headers,
     )
     confirm(record)
     return record
 
 
-def play_out(board: Board, seats: Sequence[Seat]) -> tuple[Side | None, Ending]:
-    """Play on `board` to the end of the game, and return the winner and the ending."""
+def play_out(
+    board: Board, seats: Sequence[Seat], clock: Clock | None = None
+) -> tuple[Side | None, Ending, list[float]]:
+    """Play on `board` to the end: the winner, the ending, and with a clock each move's time."""
+    times: list[float] = []
     while not (outcome := board.outcome()):
         if board.ply >= MOST_PLIES and not board.can_declare():
-            return None, "impasse"
-        move = seats[board.turn].move(board).move
-        if move == DECLARE:
-            return SIDES[board.turn], "declaration"
-        if move == RESIGN:
-            return SIDES[1 - board.turn], "resign"
-        board.push(move)
-    return outcome.winner, outcome.ending
+            return None, "impasse", times
+        left = clock.after(times[len(times) % 2 :: 2]) if clock else None
+        reply = seats[board.turn].move(board, Limit(clock=left, simulated=True))
+        if reply.move == DECLARE:
+            return SIDES[board.turn], "declaration", times
+        if reply.move == RESIGN:
+            return SIDES[1 - board.turn], "resign", times
+        board.push(reply.move)
+        if clock:
+            # Sites charge whole seconds, rounded down.
+            times.append(int(reply.seconds))
+    return outcome.winner, outcome.ending, times

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.arena.entrant import enter
 from engine.arena.equilibrium import equilibrium
-from engine.arena.game import Plan, enter
+from engine.arena.game import Plan
 from engine.arena.match import describe, match_plans, points_of
 from engine.arena.ratings import Crosstable, Pairing
 from engine.arena.runner import Arena

@@ -5,6 +5,7 @@ and rank a one-ply search that shares them above strong people.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from engine.core.board import Board
 from engine.core.evaluation import make_evaluation
@@ -21,16 +22,29 @@ BLUNDER = 500
 _MATERIAL = make_evaluation(NOMINAL_VALUE)
 
 
+@dataclass
+class Appraisal:
+    """What the reference has worked out about one position, so that it need not do so again."""
+
+    best: str | None = None
+    scores: dict[str, int] = field(default_factory=dict)
+
+
 class Reference:
     def __init__(self, depth: int = REFERENCE_DEPTH) -> None:
         self._searcher = Searcher(_MATERIAL)
         self._depth = depth
 
-    def losses(self, board: Board, moves: Sequence[str]) -> list[int]:
+    def losses(
+        self, board: Board, moves: Sequence[str], known: Appraisal | None = None
+    ) -> list[int]:
         """For each move, how far it scores below the reference's own choice."""
-        best = self._searcher.search(board, self._depth).move or moves[0]
-        # One search each, so that a move's loss does not depend on which others are asked about.
-        scores = {move: self._score(board, move) for move in {best, *moves} if {*moves} != {best}}
+        known = known or Appraisal()
+        best = known.best = known.best or self._searcher.search(board, self._depth).move or moves[0]
+        scores = known.scores
+        if {*moves} != {best}:
+            # One search each, so that a move's loss does not depend on the others asked about.
+            scores |= {move: self._score(board, move) for move in {best, *moves} - {*scores}}
         return [0 if move == best else max(scores[best] - scores[move], 0) for move in moves]
 
     def _score(self, board: Board, move: str) -> int:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from engine.arena.game import SIDES, Entrant, Plan, enter
+from engine.arena.entrant import Entrant, enter
+from engine.arena.game import SIDES, Plan
 from engine.arena.runner import Arena
 from engine.arena.score import club24_after, club24_difference, elo_difference, estimate_score
 from engine.players.conventions import Conventions, Habits

@@ -2,12 +2,15 @@
 
 import functools
 import hashlib
+import os
 import re
 from pathlib import Path
 
 from engine.core.board import Board
 from engine.core.searcher import SearchResult
 from engine.core.searchstate import MATE
+from engine.players.limit import NO_LIMIT, Limit
+from engine.players.options import option_key, read_options
 from engine.players.process import EngineProcess, find_program
 from engine.players.seeds import whole_depth
 from engine.players.spec import OutsideSpec
@@ -15,30 +18,33 @@ from engine.rules.record import START_SFEN
 
 # Set where the engine has them: we supply the book, and run a game on every core.
 DEFAULT_OPTIONS = {"USI_OwnBook": "false", "USI_Ponder": "false", "Threads": "1"}
+# YaneuraOu would take 1,024 MB on every core.
+MOST_DEFAULT_HASH = 64
+HASH_OPTIONS = ("USI_Hash", "Hash")
 # The protocol lets a GUI set these whether or not the engine lists them.
 UNLISTED_OPTIONS = ("USI_Hash", "USI_Ponder")
-
-_OPTION = re.compile(r"option name (?P<name>.+?) type (?P<type>\w+)")
-_BOUNDS = re.compile(r" min (-?\d+) max (-?\d+)")
 
 
 class OutsidePlayer:
     def __init__(self, spec: OutsideSpec, seed: int) -> None:
         self._spec = spec
         self._seed = seed
-        self._engine = EngineProcess(find_program(spec.path))
+        self._engine = EngineProcess(find_program(spec.path), spec.arguments, spec.folder)
         try:
-            self.provenance = self._greet()
+            self.greeting = self._engine.ask("usi", "usiok", spec.timeout)
+            self._offered = read_options(self.greeting)
+            self.provenance = self._prepare()
         except BaseException:
             self.close()
             raise
 
-    def choose(self, board: Board) -> SearchResult:
+    def choose(self, board: Board, limit: Limit = NO_LIMIT) -> SearchResult:
         start = "startpos" if board.start_sfen == START_SFEN else f"sfen {board.start_sfen}"
         moves = " ".join(["", "moves", *board.moves]) if board.moves else ""
         self._engine.send(f"position {start}{moves}")
-        patience = self._spec.timeout + (self._spec.seconds or 0)
-        *infos, last = self._engine.ask(self._go(board), "bestmove", patience)
+        seconds = limit.cut(self._spec.seconds)
+        patience = self._spec.timeout + (seconds or 0)
+        *infos, last = self._engine.ask(self._go(board, seconds), "bestmove", patience)
         move = last.split()[1] if " " in last else ""
         if move == "resign" or (move == "win" and board.can_declare()):
             return _result(None, infos)
@@ -49,51 +55,55 @@ class OutsidePlayer:
     def close(self) -> None:
         self._engine.close()
 
-    def _greet(self) -> dict[str, str]:
-        engine = self._engine
-        greeting = engine.ask("usi", "usiok", self._spec.timeout)
-        offered = {match["name"]: match for line in greeting if (match := _OPTION.match(line))}
-        options = {name: value for name, value in DEFAULT_OPTIONS.items() if name in offered}
-        for name, value in self._spec.options:
-            if name in offered:
-                self._check_value(offered[name], value)
-            elif name not in UNLISTED_OPTIONS:
-                raise engine.error(f"has no option {name!r}; it has {', '.join(offered) or 'none'}")
-            options[name] = value
+    def _prepare(self) -> dict[str, str]:
+        engine, options = self._engine, self._options()
         for name, value in options.items():
             engine.send(f"setoption name {name} value {value}")
         engine.ask("isready", "readyok", self._spec.timeout)
         engine.send("usinewgame")
-        names = (line.removeprefix("id name ") for line in greeting if line.startswith("id name "))
+        named = (line for line in self.greeting if line.startswith("id name "))
+        # The program may be only an interpreter, and the engine one of its arguments.
+        scripts = (engine.folder / argument for argument in self._spec.arguments)
         provenance = {
-            "ENGINE": next(names, engine.program.name),
-            "ENGINE_SHA256": _file_hash(engine.program, engine.program.stat().st_mtime_ns),
+            "ENGINE": next(named, engine.program.name).removeprefix("id name "),
+            "ENGINE_SHA256": _file_hash(engine.program),
+            "ENGINE_SCRIPT_SHA256": ",".join(map(_file_hash, filter(os.path.isfile, scripts))),
+            "ENGINE_OPTIONS": ",".join(map("=".join, options.items())),
         }
-        if options:
-            provenance["ENGINE_OPTIONS"] = ",".join(map("=".join, options.items()))
-        return provenance
+        return {name: value for name, value in provenance.items() if value}
 
-    def _check_value(self, option: re.Match[str], value: str) -> None:
-        """Engines ignore a bad value in silence, and would then play at another strength."""
-        if option["type"] == "check" and value not in ("true", "false"):
-            wanted = "true or false"
-        elif option["type"] == "spin" and (bounds := _BOUNDS.search(option.string)):
-            low, high = map(int, bounds.groups())
-            if re.fullmatch(r"-?[0-9]+", value) and low <= int(value) <= high:
-                return
-            wanted = f"a whole number from {low} to {high}"
-        else:
-            return
-        raise self._engine.error(f"wants {wanted} for {option['name']!r}, not {value!r}")
+    def _options(self) -> dict[str, str]:
+        """What to set, under the engine's own spelling."""
+        options = {}
+        for name, value in DEFAULT_OPTIONS.items():
+            if option := self._offered.get(option_key(name)):
+                options[option.name] = value
+        for option in filter(None, (self._offered.get(option_key(name)) for name in HASH_OPTIONS)):
+            large = option.default.isdecimal() and int(option.default) > MOST_DEFAULT_HASH
+            if large and not option.wants_instead_of(str(MOST_DEFAULT_HASH)):
+                options[option.name] = str(MOST_DEFAULT_HASH)
+        for name, value in self._spec.options:
+            option = self._offered.get(option_key(name))
+            if not option and name not in UNLISTED_OPTIONS:
+                names = ", ".join(each.name for each in self._offered.values())
+                raise self._engine.error(f"has no option {name!r}; it has {names or 'none'}")
+            if option and (wanted := option.wants_instead_of(value)):
+                raise self._engine.error(f"wants {wanted} for {option.name!r}, not {value!r}")
+            options[option.name if option else name] = value
+        return options
 
-    def _go(self, board: Board) -> str:
+    def _go(self, board: Board, seconds: float | None) -> str:
         spec, words = self._spec, ["go"]
         if spec.depth:
             words.append(f"depth {whole_depth(spec.depth, self._seed, board.sfen())}")
         if spec.nodes:
             words.append(f"nodes {spec.nodes}")
-        if spec.seconds:
-            words.append(f"btime 0 wtime 0 byoyomi {round(spec.seconds * 1000)}")
+        if seconds:
+            # YaneuraOu and its offspring take this delay, 1.12 s, off byoyomi. Only byoyomi is
+            # in the protocol, so the others get that.
+            delays = option_key("NetworkDelay2") in self._offered
+            words.append("movetime" if delays else "btime 0 wtime 0 byoyomi")
+            words.append(str(round(seconds * 1000)))
         return " ".join(words)
 
 
@@ -113,7 +123,11 @@ def _result(move: str | None, infos: list[str]) -> SearchResult:
     )
 
 
+def _file_hash(path: Path) -> str:
+    return _hash_as_of(path, path.stat().st_mtime_ns)
+
+
 @functools.cache
-def _file_hash(path: Path, _modified: int) -> str:
+def _hash_as_of(path: Path, _modified: int) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

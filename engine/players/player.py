@@ -1,6 +1,6 @@
 """Players ready to move, made from their descriptions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Protocol
 
@@ -22,7 +22,7 @@ class Player(Protocol):
     # What identifies the player beyond its settings, as headers of a record.
     provenance: dict[str, str]
 
-    def choose(self, board: Board) -> SearchResult:
+    def choose(self, board: Board, limit: Limit = NO_LIMIT) -> SearchResult:
         """The move to play. A result without a move is a resignation."""
 
 
@@ -39,31 +39,26 @@ class SearchPlayer:
             self._early_searcher = Searcher(weights.evaluation, noise=VARIETY_NOISE, seed=seed)
         self.provenance = {"WEIGHTS_SHA256": weights.sha256}
 
-    def choose(
-        self,
-        board: Board,
-        limit: Limit = NO_LIMIT,
-        on_iteration: Callable[[SearchResult], None] | None = None,
-    ) -> SearchResult:
+    def choose(self, board: Board, limit: Limit = NO_LIMIT) -> SearchResult:
         if limit.depth or limit.nodes:
-            depth, nodes, seconds = limit.depth or DEEPEST, limit.nodes, limit.seconds
+            depth, nodes, seconds = limit.depth or DEEPEST, limit.nodes, None
         else:
             depth = whole_depth(self._spec.depth or MAX_DEPTH, self._seed, board.sfen())
-            nodes = self._spec.nodes
-            seconds = min(filter(None, (self._spec.seconds, limit.seconds)), default=None)
+            nodes, seconds = self._spec.nodes, self._spec.seconds
         searcher = self._early_searcher if board.ply < VARIETY_PLIES else self.searcher
-        return searcher.search(board, depth, nodes, seconds, on_iteration)
+        return searcher.search(board, depth, nodes, limit.cut(seconds), limit.on_iteration)
 
 
 class MimicPlayer:
     def __init__(self, spec: MimicSpec, seed: int) -> None:
         # Late, so that the other players do not wait for the mimic's kernels.
+        from engine.mimic.model import load_model
         from engine.players.mimic import Mimic
 
-        self._mimic = Mimic(spec.rating, spec.temperature, seed)
+        self._mimic = Mimic(spec.rating, spec.temperature, seed, load_model(spec.model))
         self.provenance = {"WEIGHTS_SHA256": self._mimic.sha256}
 
-    def choose(self, board: Board) -> SearchResult:
+    def choose(self, board: Board, limit: Limit = NO_LIMIT) -> SearchResult:
         return self._mimic.choose(board)
 
 

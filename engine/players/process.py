@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import threading
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from engine.errors import EngineError
@@ -28,13 +29,14 @@ def find_program(path: str) -> Path:
 
 
 class EngineProcess:
-    def __init__(self, program: Path) -> None:
+    def __init__(self, program: Path, arguments: Sequence[str] = (), folder: str = "") -> None:
         self.program = program
+        # Engines look for their evaluation files beside themselves.
+        self.folder = Path(folder) if folder else program.parent
         try:
-            # Engines look for their evaluation files beside themselves.
             self._process = subprocess.Popen(
-                [program],
-                cwd=program.parent,
+                [program, *arguments],
+                cwd=self.folder,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,

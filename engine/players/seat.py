@@ -1,15 +1,18 @@
 """A player at one game. Matches, the USI server and live games all play through a seat."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from engine.core.board import Board
 from engine.core.searcher import SearchResult
-from engine.players.conventions import Habits
-from engine.players.limit import NO_LIMIT, Limit
+from engine.players.conventions import Conventions, Habits
+from engine.players.limit import NO_LIMIT, Clock, Limit
 from engine.players.outlook import Onlooker
-from engine.players.player import Player, SearchPlayer
+from engine.players.player import Player, open_player
+from engine.players.seeds import derive_seed
+from engine.players.spec import PlayerSpec
 from engine.rules.record import START_SFEN
 
 # As USI writes them.
@@ -20,6 +23,7 @@ RESIGN, DECLARE = "resign", "win"
 class Reply:
     # A move in USI notation, RESIGN or DECLARE.
     move: str
+    # With a clock, what a person would have taken; without one, what the player did.
     seconds: float
     # What the player found; None if it was not asked.
     search: SearchResult | None = None
@@ -33,20 +37,24 @@ class Seat:
         self._habits = habits
         self._onlooker = Onlooker()
 
-    def move(
-        self,
-        game: Board,
-        limit: Limit = NO_LIMIT,
-        on_iteration: Callable[[SearchResult], None] | None = None,
-    ) -> Reply:
+    def move(self, game: Board, limit: Limit = NO_LIMIT) -> Reply:
         started, search = time.monotonic(), None
         if not (move := self._without_thinking(game)):
-            if isinstance(self._player, SearchPlayer):
-                search = self._player.choose(game, limit, on_iteration)
-            else:
-                search = self._player.choose(game)
+            search = self._player.choose(game, limit)
             move = search.move or RESIGN
+        if limit.clock:
+            return Reply(move, self._human_seconds(game, move, limit.clock), search)
         return Reply(move, time.monotonic() - started, search)
+
+    def _human_seconds(self, game: Board, move: str, clock: Clock) -> float:
+        # Late, so that games without a clock do not wait for the mimic's kernels.
+        from engine.mimic.timing import thinking_time
+
+        played = None if move in (RESIGN, DECLARE) else move
+        # Both seats of a generated game have the same habits, but not the same pace.
+        pace = derive_seed(self._habits.seed, "pace", game.turn)
+        seconds = thinking_time(game, played, pace, clock.main, clock.byoyomi, clock.spent)
+        return min(seconds, clock.most_seconds)
 
     def _without_thinking(self, game: Board) -> str | None:
         if game.can_declare():
@@ -64,3 +72,10 @@ class Seat:
         if game.start_sfen != START_SFEN and outlook.mated_in is None:
             return False
         return way.resigns(outlook)
+
+
+@contextmanager
+def open_seat(spec: PlayerSpec, seed: int) -> Iterator[Seat]:
+    """A seat against any opponent, with the shipped book and resignation rule."""
+    with open_player(spec, seed, varied=True) as player:
+        yield Seat(player, Conventions().habits(seed))

@@ -5,8 +5,10 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
 from engine.errors import EngineError
+from engine.mimic.names import DEFAULT_MODEL, SHIPPED_MODELS
 from engine.weights import SHIPPED
 
 # The paper's three conditions. `calibrate` set the first two to the strength of the third.
@@ -15,6 +17,8 @@ VARIANTS = {
     "noise": "standard:depth=6,noise=871",
     "depth-only": "standard:depth=3",
 }
+BASES = (*VARIANTS, "mimic", "usi", *SHIPPED)
+LIMITS = ("depth", "nodes", "seconds")
 OPTION_PREFIX = "option."
 MAX_DEPTH = 32
 
@@ -68,9 +72,13 @@ class MimicSpec:
 
     rating: int = 1300
     temperature: float = 1.0
+    # A shipped model's name, or a file.
+    model: str = DEFAULT_MODEL
 
     def __str__(self) -> str:
-        return f"mimic:rating={self.rating},temperature={_number(self.temperature)}"
+        # Defaults too, since the default model changes between releases.
+        temperature = written_number(self.temperature)
+        return f"mimic:rating={self.rating},temperature={temperature},model={self.model}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,11 +86,23 @@ class OutsideSpec:
     """A USI engine. `timeout` is how long it may take over one reply before it counts as hung."""
 
     path: str = ""
+    # Separated by spaces. A space, comma or % inside one is written as in a URL.
+    args: str = ""
+    # Where it runs; by default, where the program is.
+    folder: str = ""
     depth: float | None = None
     nodes: int | None = None
     seconds: float | None = None
     timeout: float = 60
     options: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def command(self) -> tuple[str, str, str]:
+        return self.path, self.args, self.folder
+
+    @property
+    def arguments(self) -> list[str]:
+        return [unquote(argument) for argument in self.args.split()]
 
     def __str__(self) -> str:
         options = "".join(f",{OPTION_PREFIX}{name}={value}" for name, value in self.options)
@@ -95,23 +115,30 @@ PlayerSpec = SearchSpec | MimicSpec | OutsideSpec
 def parse_player(text: str) -> PlayerSpec:
     """Read a PLAYER. Settings after a variant's name replace the variant's own."""
     try:
-        base, *settings = _START_OF_SETTINGS.split(text.strip(), maxsplit=1)
-        spec = _base_player(base.strip())
-        seen = set()
-        for setting in _NEXT_SETTING.split(settings[0]) if settings else ():
-            name, _, value = (part.strip() for part in setting.partition("="))
-            if name in seen:
-                raise PlayerError(f"{name} is given twice")
-            seen.add(name)
+        base, settings = split_player(text)
+        spec = _base_player(base)
+        for name, value in settings.items():
             spec = with_setting(spec, name, value)
         return _completed(spec)
     except PlayerError as error:
         raise PlayerError(f"player {text!r}: {error}") from None
 
 
+def split_player(text: str) -> tuple[str, dict[str, str]]:
+    """A PLAYER's base, and its settings as they are written."""
+    base, *rest = _START_OF_SETTINGS.split(text.strip(), maxsplit=1)
+    settings = {}
+    for setting in _NEXT_SETTING.split(rest[0]) if rest else ():
+        name, _, value = (part.strip() for part in setting.partition("="))
+        if name in settings:
+            raise PlayerError(f"{name} is given twice")
+        settings[name] = value
+    return base.strip(), settings
+
+
 def with_setting(spec: PlayerSpec, name: str, value: str | float) -> PlayerSpec:
     """The same player with one setting changed."""
-    text = value if isinstance(value, str) else _number(value)
+    text = value if isinstance(value, str) else written_number(value)
     if not text.isprintable():
         raise PlayerError(f"{name} holds a control character")
     if isinstance(spec, OutsideSpec) and name.startswith(OPTION_PREFIX):
@@ -120,7 +147,11 @@ def with_setting(spec: PlayerSpec, name: str, value: str | float) -> PlayerSpec:
     if name not in (known := _setting_names(spec)):
         known += [f"{OPTION_PREFIX}NAME"] if isinstance(spec, OutsideSpec) else []
         raise PlayerError(f"no setting {name!r}; this player has {', '.join(known)}")
-    change: dict = {name: text if name == "path" else _read_number(name, text)}
+    if name == "model" and text not in SHIPPED_MODELS:
+        if not _is_file(text):
+            raise PlayerError(f"{text!r} is neither a model file nor {' or '.join(SHIPPED_MODELS)}")
+        text = _absolute(text)
+    change: dict = {name: _read_number(name, text) if name in RANGES else text}
     return dataclasses.replace(spec, **change)
 
 
@@ -139,13 +170,16 @@ def _base_player(base: str) -> PlayerSpec:
     if base in SHIPPED:
         return SearchSpec(base)
     if _is_file(base):
-        # Absolute, so that workers elsewhere look in the same place.
-        return SearchSpec(str(Path(base).expanduser().absolute()))
-    names = ", ".join([*VARIANTS, "mimic", "usi", *SHIPPED])
+        return SearchSpec(_absolute(base))
     raise PlayerError(
-        f"{base!r} is neither a weights file nor one of {names}; "
+        f"{base!r} is neither a weights file nor one of {', '.join(BASES)}; "
         "settings are written as in standard:depth=6,noise=1000"
     )
+
+
+def _absolute(file: str) -> str:
+    """So that workers elsewhere look in the same place."""
+    return str(Path(file).expanduser().absolute())
 
 
 def _is_file(text: str) -> bool:
@@ -182,20 +216,18 @@ def _read_number(name: str, text: str) -> float:
     except ValueError:
         pass
     kind = "a whole number" if allowed.whole else "a number"
-    raise PlayerError(
-        f"{name} must be {kind} from {_number(allowed.low)} to {_number(allowed.high)}, "
-        f"not {text!r}"
-    )
+    low, high = written_number(allowed.low), written_number(allowed.high)
+    raise PlayerError(f"{name} must be {kind} from {low} to {high}, not {text!r}")
 
 
-def _number(value: float) -> str:
+def written_number(value: float) -> str:
     return str(int(value)) if value == int(value) else repr(float(value))
 
 
 def _written(base: str, spec: PlayerSpec) -> str:
     defaults = {field.name: field.default for field in dataclasses.fields(spec)}
     settings = [
-        f"{name}={value if isinstance(value, str) else _number(value)}"
+        f"{name}={value if isinstance(value, str) else written_number(value)}"
         for name in _setting_names(spec)
         if (value := getattr(spec, name)) != defaults[name]
     ]

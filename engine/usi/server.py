@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 DEFAULT_PLAYER = "proposed"
 LARGEST_SEED = 2**31 - 1
+CHECKS = {"USI_OwnBook": True, "Resign": True, "HumanTime": False}
 
 _SET_OPTION = re.compile(r"setoption\s+name\s+(.+?)(?:\s+value\b\s*(.*))?")
 
@@ -24,7 +25,7 @@ class Server:
     def __init__(self, player: str) -> None:
         self._default_player = self._player = player
         self._seed = 0
-        self._checks = {"USI_OwnBook": True, "Resign": True}
+        self._checks = dict(CHECKS)
         self._position = ["startpos"]
         self._session: Session | None = None
         self._speaking = threading.Lock()
@@ -59,15 +60,14 @@ class Server:
             case ["setoption", *_] if option := _SET_OPTION.fullmatch(line):
                 self._set_option(option[1], option[2] or "")
             case ["isready"]:
-                self._open_session()
+                self._open_session().warm_up(self._checks["HumanTime"])
                 self.send("readyok")
             case ["position", *words]:
                 self._position = words
             case ["go", "mate", *_]:
                 self.send("checkmate notimplemented")
             case ["go", *words]:
-                use_book, resign = self._checks["USI_OwnBook"], self._checks["Resign"]
-                self._open_session().go(self._position, words, use_book, resign)
+                self._open_session().go(self._position, words, dict(self._checks))
             case ["usinewgame"] if self._session:
                 self._session.new_game()
             case ["ponderhit", *_] if self._session:
@@ -83,8 +83,8 @@ class Server:
         self.send("id name shogi-turing")
         self.send("id author the shogi-turing project")
         self.send(f"option name Player type string default {self._default_player}")
-        for name in self._checks:
-            self.send(f"option name {name} type check default true")
+        for name, default in CHECKS.items():
+            self.send(f"option name {name} type check default {str(default).lower()}")
         self.send(f"option name Seed type spin default 0 min 0 max {LARGEST_SEED}")
         self.send("usiok")
 

@@ -11,12 +11,15 @@ from engine.core.board import Board
 from engine.core.searcher import DEEPEST, SearchResult
 from engine.errors import EngineError
 from engine.players.conventions import Conventions, Habits
-from engine.players.limit import Limit
+from engine.players.limit import Clock, Limit
 from engine.players.player import SearchPlayer, open_player
 from engine.players.seat import DECLARE, RESIGN, Seat
 from engine.players.spec import PlayerSpec
 from engine.rules.record import START_SFEN
 from engine.usi.go import Go, parse_go
+
+# The pace of HumanTime in a game without a clock.
+USUAL_CLOCK = Clock(600, 30)
 
 
 class Session:
@@ -30,15 +33,20 @@ class Session:
         self._may_answer = threading.Event()
         self._go = Go()
         self.new_game()
-        # Compile now, while no clock is running.
-        Seat(self._player, Habits()).move(Board(), Limit(depth=1))
+
+    def warm_up(self, human_time: bool) -> None:
+        """Compile now, while no clock is running. A GUI may also ask in mid-search."""
+        if not self._thread:
+            limit = Limit(depth=1, clock=Clock(0, 1) if human_time else None)
+            Seat(self._player, Habits()).move(Board(), limit)
 
     def new_game(self) -> None:
         """Seed 0 gives another opening and another way of losing each time."""
         self.finish()
         self._habits = Conventions().habits(self._seed or random.getrandbits(32))
+        self._spent: list[float] = []
 
-    def go(self, position: list[str], words: list[str], use_book: bool, resign: bool) -> None:
+    def go(self, position: list[str], words: list[str], checks: dict[str, bool]) -> None:
         board = _board(position)
         self.finish()
         self._go = go = parse_go(words, board.turn)
@@ -46,9 +54,7 @@ class Session:
         self._may_answer.clear()
         if not (go.infinite or go.ponder):
             self._may_answer.set()
-        habits = self._habits if use_book else replace(self._habits, opening=())
-        habits = habits if resign else replace(habits, way_of_losing=None)
-        self._thread = threading.Thread(target=self._answer, args=(board, habits), daemon=True)
+        self._thread = threading.Thread(target=self._answer, args=(board, checks), daemon=True)
         self._thread.start()
 
     def ponder_hit(self) -> None:
@@ -72,20 +78,20 @@ class Session:
         self.stop()
         self._resources.close()
 
-    def _answer(self, board: Board, habits: Habits) -> None:
+    def _answer(self, board: Board, checks: dict[str, bool]) -> None:
         move = RESIGN
         try:
             if self._go.ponder:
                 # Thinking on the opponent's time would make the player stronger than it is rated.
                 self._may_answer.wait()
-            move = self._decide(board, habits)
+            move = self._decide(board, checks)
         except EngineError as error:
             self._send(f"info string Error: {error}")
         finally:
             self._may_answer.wait()
             self._send(f"bestmove {move}")
 
-    def _decide(self, board: Board, habits: Habits) -> str:
+    def _decide(self, board: Board, checks: dict[str, bool]) -> str:
         go, started, reported = self._go, time.monotonic(), []
 
         def report(result: SearchResult) -> None:
@@ -95,14 +101,23 @@ class Session:
             if self._stopped.is_set():
                 self._stop_search()
 
-        limit = Limit(go.depth, go.nodes, go.seconds)
+        habits, limit = self._habits, Limit(go.depth, go.nodes, go.seconds, on_iteration=report)
         if go.infinite:
-            habits, limit = Habits(), Limit(go.depth or DEEPEST, go.nodes)
-        reply = Seat(self._player, habits).move(board, limit, report)
+            habits, limit = Habits(), replace(limit, depth=go.depth or DEEPEST, seconds=None)
+        elif checks["HumanTime"]:
+            limit = replace(limit, clock=replace(go.clock or USUAL_CLOCK, spent=tuple(self._spent)))
+        if not checks["USI_OwnBook"]:
+            habits = replace(habits, opening=())
+        if not checks["Resign"]:
+            habits = replace(habits, way_of_losing=None)
+        reply = Seat(self._player, habits).move(board, limit)
         if reply.search and reply.search not in reported:
             report(reply.search)
         elif not reply.search and reply.move not in (RESIGN, DECLARE):
             self._send(f"info nodes 0 pv {reply.move}")
+        if limit.clock:
+            self._stopped.wait(started + reply.seconds - time.monotonic())
+            self._spent.append(reply.seconds)
         return reply.move
 
     def _stop_search(self) -> None:

@@ -13,6 +13,7 @@ class Job(models.Model):
         TRAIN = "train", _("Train weights")
         STRENGTH = "strength", _("Measure strength")
         LIKENESS = "likeness", _("Measure likeness")
+        CALIBRATE = "calibrate", _("Calibrate a player")
 
     class State(models.TextChoices):
         QUEUED = "queued", _("Waiting")

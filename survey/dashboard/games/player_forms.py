@@ -1,30 +1,57 @@
 """The forms that choose, train and measure a player."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from engine.players.spec import RANGES
+from engine.arena.knobs import POSITIONS
+from engine.players.options import Option, option_key
+from engine.players.spec import LIMITS, OPTION_PREFIX, RANGES
 from survey.dashboard.games.fields import MOST_RATING, MOST_SEED, StudyForm, whole_number
+from survey.domain.errors import DomainError
 from survey.domain.games.generating import MOST_GAMES
 from survey.domain.games.players import Offer, offered_players
 from survey.models import Study
 
+SETTINGS = (*LIMITS, "noise", "rating")
+
+
+@dataclass(frozen=True)
+class SettingGroup:
+    title: str
+    help: str
+    fields: list[forms.BoundField]
+
+    @property
+    def filled(self) -> bool:
+        return any(field.value() for field in self.fields)
+
+
+def _setting(label: Any, name: str) -> forms.Field:
+    allowed = RANGES[name]
+    kind = forms.IntegerField if allowed.whole else forms.FloatField
+    return kind(label=label, required=False, min_value=allowed.low, max_value=allowed.high)
+
+
+def _option_field(option: Option) -> forms.Field:
+    if option.kind == "check":
+        choices = [("", ""), ("true", _("On")), ("false", _("Off"))]
+        return forms.ChoiceField(label=option.name, required=False, choices=choices)
+    low, high = option.bounds or (None, None)
+    return forms.IntegerField(label=option.name, required=False, min_value=low, max_value=high)
+
 
 class PlayerForm(StudyForm):
     player = forms.ChoiceField(label=_("Player"))
-    depth = forms.FloatField(
-        label=_("Depth"),
-        required=False,
-        min_value=RANGES["depth"].low,
-        max_value=RANGES["depth"].high,
-    )
-    noise = whole_number(_("Noise"), int(RANGES["noise"].high), required=False)
-    rating = whole_number(
-        _("Rating (mimic)"), int(RANGES["rating"].high), int(RANGES["rating"].low), required=False
-    )
+    depth = _setting(_("Depth"), "depth")
+    nodes = _setting(_("Nodes a move"), "nodes")
+    seconds = _setting(_("Seconds a move"), "seconds")
+    noise = _setting(_("Noise"), "noise")
+    rating = _setting(_("Rating (mimic)"), "rating")
 
     def __init__(self, study: Study, researcher: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(study, *args, **kwargs)
@@ -34,10 +61,60 @@ class PlayerForm(StudyForm):
             (heading, [(offer.key, offer.name) for offer in offers])
             for heading, offers in groups.items()
         ]
+        for offer in self.offers.values():
+            for name, option in self._options_of(offer).items():
+                self.fields[name] = _option_field(option)
+
+    def setting_groups(self) -> list[SettingGroup]:
+        keeps = gettext("An empty field keeps the player's own setting.")
+        replaces = gettext("A depth, nodes or seconds replaces all of its own limits.")
+        own = [self[name] for name in SETTINGS]
+        groups = [SettingGroup(gettext("Change the player's settings"), f"{keeps} {replaces}", own)]
+        for offer in self.offers.values():
+            if fields := [self[name] for name in self._options_of(offer)]:
+                groups.append(SettingGroup(gettext("Options of %s") % offer.name, keeps, fields))
+        return groups
 
     def chosen_player(self) -> Offer:
-        settings = {name: self.cleaned_data[name] for name in ("depth", "noise", "rating")}
-        return self.offers[self.cleaned_data["player"]].with_settings(**settings)
+        chosen = self.offers[self.cleaned_data["player"]]
+        settings = {name: self.cleaned_data[name] for name in SETTINGS}
+        for offer in self.offers.values():
+            for name, option in self._options_of(offer).items():
+                if self.cleaned_data[name] in (None, ""):
+                    continue
+                if offer is not chosen:
+                    raise DomainError(
+                        gettext("Options of “%s” are filled in, but another player is chosen.")
+                        % offer.name
+                    )
+                settings[OPTION_PREFIX + option.name] = self.cleaned_data[name]
+        return chosen.with_settings(**settings)
+
+    @staticmethod
+    def _options_of(offer: Offer) -> dict[str, Option]:
+        """By the name of each one's field."""
+        return {f"{offer.name}-{option_key(option.name)}": option for option in offer.options}
+
+
+class CalibrationForm(PlayerForm):
+    knob = forms.ChoiceField(
+        label=_("Setting to turn"),
+        required=False,
+        choices=[
+            ("", _("The one that the player is known by")),
+            ("depth", _("Depth")),
+            ("nodes", _("Nodes a move")),
+            ("noise", _("Noise")),
+            ("rating", _("Rating (mimic)")),
+        ],
+    )
+    judged_only = forms.BooleanField(
+        label=_("Only the judged sides of the games to be rated"),
+        required=False,
+        help_text=_("Otherwise every person in the human games counts, which is more precise."),
+    )
+    positions = whole_number(_("Positions"), 20_000, 30, initial=POSITIONS)
+    seed = whole_number(_("Seed"), MOST_SEED, initial=0)
 
 
 class LikenessForm(PlayerForm):
@@ -57,12 +134,28 @@ class LikenessForm(PlayerForm):
 
 
 class TrainForm(StudyForm):
+    model = forms.ChoiceField(
+        label=_("What to learn"),
+        required=False,
+        widget=forms.RadioSelect,
+        initial="evaluation",
+        choices=[
+            ("evaluation", _("An evaluation for the search, as in the paper")),
+            ("mimic", _("A mimic of these people: the shipped model, fine-tuned on their games")),
+        ],
+    )
     name = forms.CharField(label=_("Name of the weights"), max_length=50)
     min_rating = whole_number(_("Lowest rating"), MOST_RATING, required=False)
     max_rating = whole_number(_("Highest rating"), MOST_RATING, required=False)
 
     def clean(self) -> None:
         self.check_range("min_rating", "max_rating")
+        if not self.errors and self.mimic and self.band():
+            self.add_error(None, _("A mimic learns from every person. Leave the ratings empty."))
+
+    @property
+    def mimic(self) -> bool:
+        return self.cleaned_data["model"] == "mimic"
 
     def band(self) -> tuple[int, int] | None:
         low, high = self.cleaned_data["min_rating"], self.cleaned_data["max_rating"]

@@ -1,4 +1,4 @@
-"""Learning weights from the games that were uploaded to a study."""
+"""Learning weights, or a mimic, from the games that were uploaded to a study."""
 
 import secrets
 from pathlib import Path
@@ -24,17 +24,43 @@ if TYPE_CHECKING:
 
 def training_games(study: Study) -> QuerySet[Game]:
     """Not those being rated: an engine must not have learned the games it is compared with."""
-    return study.games.filter(generated=False).exclude(role=Game.Role.RATED)
+    return study.games.filter(player="").exclude(role=Game.Role.RATED)
 
 
-def start_training(study: Study, name: str, rating: tuple[int, int] | None) -> Job:
+def start_training(
+    study: Study, name: str, rating: tuple[int, int] | None, mimic: bool = False
+) -> Job:
+    """With `mimic`, the shipped model is fine-tuned. Otherwise an evaluation is learned."""
     if not training_games(study).exists():
         raise DomainError(_("The pool has no uploaded games to learn from. Add some first."))
     file = f"{secrets.token_hex(8)}.npz"
-    return jobs.submit(study, Job.Kind.TRAIN, name, rating=rating, file=file)
+    return jobs.submit(study, Job.Kind.TRAIN, name, rating=rating, file=file, mimic=mimic)
 
 
 def train_weights(run: jobs.Run) -> None:
+    (_fine_tune if is_mimic(run.job) else _learn_evaluation)(run)
+
+
+def is_mimic(job: Job) -> bool:
+    return job.parameters.get("mimic", False)
+
+
+def trained_player(job: Job) -> str:
+    path = weights_path(job).absolute()
+    return f"mimic:model={path}" if is_mimic(job) else str(path)
+
+
+def _fine_tune(run: jobs.Run) -> None:
+    from engine.mimic.training import fine_tune
+
+    job = run.job
+    weights_folder().mkdir(exist_ok=True)
+    records = read_games(training_games(job.study))
+    model = fine_tune(records, weights_path(job), on_progress=run.report)
+    job.result = {"sha256": model.sha256, **model.metadata}
+
+
+def _learn_evaluation(run: jobs.Run) -> None:
     from engine.files.container import WeightsError
     from engine.learning.train import TrainingSettings, train
 
@@ -75,6 +101,8 @@ def _delete_with_the_study(instance: Job, **_signal: Any) -> None:
 
 
 def _delete_files(job: Job) -> None:
-    """The weights, and any checkpoint beside them."""
+    """The weights, and any checkpoint beside them, unless an imported study has them too."""
+    if Job.objects.exclude(pk=job.pk).filter(parameters__file=job.parameters["file"]).exists():
+        return
     for path in weights_folder().glob(f"{weights_path(job).name}*"):
         path.unlink(missing_ok=True)

@@ -8,9 +8,10 @@ import logging
 import shutil
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -38,9 +39,13 @@ BODIES = {
     Job.Kind.TRAIN: "survey.domain.games.training.train_weights",
     Job.Kind.STRENGTH: "survey.domain.blinding.strength.measure",
     Job.Kind.LIKENESS: "survey.domain.games.likeness.measure",
+    Job.Kind.CALIBRATE: "survey.domain.games.calibrating.calibrate",
 }
 
+Progress = Callable[[Job], None]
+
 logger = logging.getLogger(__name__)
+_cores_for_the_site = ContextVar("cores_for_the_site", default=1)
 
 
 class ClaimLostError(Exception):
@@ -52,6 +57,7 @@ class Run:
 
     def __init__(self, job: Job) -> None:
         self.job = job
+        self.on_progress: Progress = lambda job: None
         self._reported_at = 0.0
 
     @property
@@ -79,22 +85,41 @@ class Run:
     def _write(self, **fields: Any) -> None:
         if not self.claim.update(heartbeat_at=timezone.now(), **fields):
             raise ClaimLostError
+        self.on_progress(self.job)
 
 
 def run_job(job_id: int) -> None:
-    run = claim(job_id)
-    if run is None:
-        return
+    if run := claim(job_id):
+        _carry_out(run)
+
+
+def run_here(job: Job, on_progress: Progress = lambda job: None) -> None:
+    """For a command: take the job from whoever had it, and run it now, on every core."""
+    with transaction.atomic():
+        unfinished = Job.objects.filter(pk=job.pk).exclude(state=Job.State.DONE)
+        unfinished.update(state=Job.State.QUEUED, error="", finished_at=None)
+        run = claim(job.pk)
+    if run:
+        run.on_progress = on_progress
+        kept = _cores_for_the_site.set(0)
+        try:
+            _carry_out(run)
+        finally:
+            _cores_for_the_site.reset(kept)
+    job.refresh_from_db()
+
+
+def _carry_out(run: Run) -> None:
     job = run.job
     with translation.override(job.language), _heartbeat(run):
         try:
             import_string(BODIES[Job.Kind(job.kind)])(run)
         except ClaimLostError:
-            logger.info("Job %d was cancelled or taken over", job_id)
+            logger.info("Job %d was cancelled or taken over", job.pk)
         except (DomainError, EngineError) as error:
             run.finish(Job.State.FAILED, error=str(error))
         except Exception as error:
-            logger.exception("Job %d failed", job_id)
+            logger.exception("Job %d failed", job.pk)
             message = _("An unexpected error stopped the job (%s). The server's log has details.")
             run.finish(Job.State.FAILED, error=message % type(error).__name__)
         else:
@@ -112,8 +137,7 @@ def claim(job_id: int) -> Run | None:
 
 
 def spare_cores() -> int:
-    """One is left to the site."""
-    return max(1, available_cores() - 1)
+    return max(1, available_cores() - _cores_for_the_site.get())
 
 
 def open_threads() -> AbstractContextManager[Executor]:

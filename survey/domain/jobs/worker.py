@@ -1,26 +1,23 @@
 """The process that runs jobs, one at a time, giving way to the site."""
 
 import logging
-import os
-import sys
 import time
 from typing import NoReturn
 
 from django.db import OperationalError, close_old_connections
 
+from engine.parallel import lower_priority
 from survey.domain.jobs.queue import recover_abandoned
 from survey.domain.jobs.running import run_job
 from survey.models import Job
 
 IDLE_SECONDS = 0.5
-NICENESS = 10
-BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 
 logger = logging.getLogger(__name__)
 
 
 def work_for_ever() -> NoReturn:
-    _lower_priority()
+    lower_priority()
     while True:
         try:
             run_waiting_jobs()
@@ -37,14 +34,3 @@ def run_waiting_jobs() -> None:
     while job_id := waiting.values_list("pk", flat=True).first():
         run_job(job_id)
         recover_abandoned()
-
-
-def _lower_priority() -> None:
-    if sys.platform == "win32":
-        import ctypes
-
-        kernel = ctypes.windll.kernel32
-        process = ctypes.c_void_p(kernel.GetCurrentProcess())
-        kernel.SetPriorityClass(process, BELOW_NORMAL_PRIORITY_CLASS)
-    else:
-        os.nice(NICENESS)

@@ -35,6 +35,26 @@ def test_selfplay_prints_csa_that_another_reader_takes():
         assert tuple(shogi.CSA.Parser.parse_str(part)[0]["moves"]) == game.moves
 
 
+def test_a_clock_adds_times_that_fit_it_and_changes_no_move():
+    arguments = ("selfplay", "--player", QUICK, "--seed", 4, "--clock", "60+10")
+    text = play(*arguments).stdout
+    (game,) = read_bytes(text.encode(), "output")
+    assert game.moves == selfplay_game(parse_player(QUICK), 4, 1).moves
+    assert len(game.times) == len(game.moves)
+    assert len(set(game.times)) > 3
+    for own in (game.times[::2], game.times[1::2]):
+        assert all(time < max(60 - sum(own[:n]), 0) + 10 for n, time in enumerate(own))
+    assert play(*arguments).stdout == text
+
+
+def test_calibrate_like_prints_a_player(tmp_path):
+    play("selfplay", "--player", QUICK, "--out", tmp_path)
+    arguments = ("calibrate", "r1300:depth=1", "--like", tmp_path, "--positions", 30)
+    result = play(*arguments, "--knob", "noise", "--range", "4999-5000", "--json")
+    assert json.loads(result.stdout)["player"] == "r1300:depth=1,noise=4999"
+    assert "no noise from 4999 to 5000 seems to lose as much" in result.stderr
+
+
 def test_a_book_and_a_rule_made_from_games_shape_new_games(tmp_path):
     games, book, rule = tmp_path / "games", tmp_path / "book.json", tmp_path / "rule.json"
     play("selfplay", "--player", QUICK, "--games", 6, "--no-resign", "--out", games)
@@ -85,6 +105,8 @@ def test_calibrate_warns_when_the_knob_cannot_reach_equality():
     ("arguments", "cause"),
     [
         (["calibrate", "noise", "--range", "a-b"], "write two numbers"),
+        (["calibrate", "noise", "mimic", "--like", "."], "not both"),
+        (["selfplay", "--player", "mimic:model=nothing"], "neither a model file"),
         (["ladder", "--plot", "ladder.doc"], "must end in"),
         (["usi", "--player", "nobody"], "'nobody' is neither"),
     ],

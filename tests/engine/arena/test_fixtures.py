@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.arena.game import enter
+from engine.arena.entrant import enter
 from engine.arena.referee import confirm
 from engine.arena.selfplay import selfplay_game
 from engine.players import VARIANTS, parse_player

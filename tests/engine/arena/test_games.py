@@ -3,7 +3,8 @@ import itertools
 
 import pytest
 
-from engine.arena.game import Entrant, enter, play_game, play_out
+from engine.arena.entrant import Entrant, enter
+from engine.arena.game import play_game, play_out
 from engine.arena.match import match_plans, play_match, points_of
 from engine.arena.referee import RefereeError, confirm
 from engine.arena.runner import open_arena
@@ -23,7 +24,7 @@ class Scripted:
     def __init__(self, moves):
         self.moves = itertools.cycle(moves.split())
 
-    def choose(self, board):
+    def choose(self, board, limit):
         return SearchResult(next(self.moves), 0, 0, 0, ())
 
 
@@ -35,6 +36,16 @@ def test_a_game_depends_on_its_seed_and_number_alone():
     assert games[2].headers["PLAYER"] == "r1300:depth=1.5,noise=30"
     assert games[2].headers["WEIGHTS_SHA256"] == load_weights("r1300").sha256
     assert (games[2].headers["SEED"], games[2].headers["GAME"]) == ("5", "3")
+
+
+@pytest.mark.parametrize("side", ["b", "w"])
+def test_against_an_opponent_the_player_has_the_side_given(side):
+    blind = parse_player("r800:depth=1,noise=5000")
+    game = selfplay_game(QUICK, 5, 1, opponent=blind, side=side)
+    assert game.winner == side
+    assert (game.black, game.white)[side == "w"].name == game.headers["PLAYER"] == str(QUICK)
+    assert (game.headers["SIDE"], game.headers["OPPONENT"]) == (side, str(blind))
+    assert game.headers["OPPONENT_WEIGHTS_SHA256"] == load_weights("r800").sha256
 
 
 def test_finished_games_survive_an_interrupt_and_are_not_played_again(tmp_path):
@@ -96,7 +107,7 @@ def test_a_worker_with_other_weights_refuses_to_play():
 def test_the_rules_end_a_game(sfen, black, white, outcome, plies):
     board = Board(sfen)
     seats = [Seat(Scripted(moves), Habits()) for moves in (black, white)]
-    assert play_out(board, seats) == outcome
+    assert play_out(board, seats) == (*outcome, [])
     assert board.ply == plies
 
 

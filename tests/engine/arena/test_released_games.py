@@ -12,7 +12,7 @@ from engine.players import parse_player
         ("proposed", 1, 83, "4b573a40e659"),
         ("depth-only", 2, 58, "8d110a7e3b29"),
         ("noise", 1, 50, "7e8ff857c682"),
-        ("mimic", 2, 109, "0f80ab62f7fa"),
+        ("mimic:model=mimic-1", 2, 109, "0f80ab62f7fa"),
     ],
 )
 def test_a_seed_gives_the_game_that_the_first_release_played(player, number, plies, digest):

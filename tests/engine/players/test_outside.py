@@ -4,6 +4,7 @@ import sys
 import psutil
 import pytest
 
+from engine.arena.entrant import enter
 from engine.arena.runner import open_arena
 from engine.arena.selfplay import selfplay
 from engine.core.board import Board
@@ -19,6 +20,8 @@ while read -r line; do
     usi) printf 'id name Stand-in 1\\r\\n\\r\\n'
          echo 'option name Skill Level type spin default 1 min -2 max 9'
          echo 'option name USI_OwnBook type check default true'
+         echo 'option name Style type combo default Calm var Calm var Very bold'
+         cat more.txt 2>/dev/null
          echo usiok;;
     isready) echo readyok;;
     go*) ON_GO;;
@@ -70,8 +73,8 @@ def test_an_engine_gets_its_options_and_limits_and_is_identified(stand_in, tmp_p
 @pytest.mark.parametrize(
     ("on_go", "settings", "cause"),
     [
-        (":", "depth=1,timeout=1", "did not answer .* in 1 s"),
-        ("while :; do echo info nodes 1; done", "depth=1,timeout=1", "did not answer"),
+        (":", "depth=1,timeout=0.5", "did not answer .* in 0.5 s"),
+        ("while :; do echo info nodes 1; done", "depth=1,timeout=0.5", "did not answer"),
         ("echo no eval file >&2; exit 3", "depth=1", r"died .* \(exit 3\).*no eval file"),
         ("echo bestmove 7g7e", "depth=1", "illegal move '7g7e' in lnsg"),
         ("echo bestmove win", "depth=1", "illegal move 'win'"),
@@ -79,6 +82,7 @@ def test_an_engine_gets_its_options_and_limits_and_is_identified(stand_in, tmp_p
         (":", "depth=1,option.Skill=3", "no option 'Skill'; it has Skill Level"),
         (":", "depth=1,option.Skill Level=10", "a whole number from -2 to 9"),
         (":", "depth=1,option.USI_OwnBook=no", "true or false"),
+        (":", "depth=1,option.Style=bold", "one of Calm, Very bold for 'Style'"),
     ],
 )
 def test_a_faulty_engine_is_named_and_not_left_running(stand_in, on_go, settings, cause):
@@ -89,6 +93,51 @@ def test_a_faulty_engine_is_named_and_not_left_running(stand_in, on_go, settings
     ):
         player.choose(Board())
     assert set(psutil.Process().children()) <= before
+
+
+def heard(spec, tmp_path):
+    with open_player(spec) as player:
+        player.choose(Board())
+    return (tmp_path / "heard.txt").read_text().splitlines()
+
+
+def test_an_option_is_sent_in_the_engines_own_spelling(stand_in, tmp_path):
+    (tmp_path / "more.txt").write_text("option name Move_Overhead type spin default 9\n")
+    settings = "depth=1,option.Skill_Level=2,option.move overhead=0,option.Style=Very bold"
+    assert heard(stand_in("echo bestmove 7g7f", settings), tmp_path)[2:5] == [
+        "setoption name Skill Level value 2",
+        "setoption name Move_Overhead value 0",
+        "setoption name Style value Very bold",
+    ]
+
+
+def test_yaneuraou_gets_its_whole_second_and_a_small_hash(stand_in, tmp_path):
+    spec = stand_in("echo bestmove 7g7f", "seconds=1")
+    assert "go btime 0 wtime 0 byoyomi 1000" in heard(spec, tmp_path)
+    (tmp_path / "more.txt").write_text(
+        "option name USI_Hash type spin default 1024 min 1 max 33554432\n"
+        "option name NetworkDelay2 type spin default 1120 min 0 max 10000\n"
+    )
+    assert {"go movetime 1000", "setoption name USI_Hash value 64"} <= set(heard(spec, tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("on_go", "settings", "cause"),
+    [
+        ("echo bestmove resign", "depth=1", None),
+        ("echo bestmove resign", "seconds=1", "no: a search limited by time"),
+        ("echo bestmove resign", "depth=1,option.Skill_Level=3", "no: with Skill_Level=3"),
+        (
+            "n=$(grep -c '^usi$' heard.txt); [ -e moved$n ] && echo bestmove resign"
+            " || { touch moved$n; echo bestmove ${n}g${n}f; }",
+            "depth=1",
+            "no: the engine played other moves",
+        ),
+    ],
+)
+def test_the_provenance_says_when_a_seed_does_not_fix_the_game(stand_in, on_go, settings, cause):
+    said = enter(stand_in(on_go, settings)).headers().get("REPRODUCIBLE")
+    assert said.startswith(cause) if cause else said is None
 
 
 def test_a_missing_engine_is_named():

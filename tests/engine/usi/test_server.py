@@ -117,6 +117,24 @@ def test_resigning_can_be_turned_off(gui):
     assert "resign" not in {gui.move("usinewgame", HOPELESS, "go") for _ in range(20)}
 
 
+def test_human_time_waits_until_it_has_passed_or_the_gui_says_stop(gui, monkeypatch):
+    asked = []
+
+    def an_hour(game, move, seed, main, byoyomi, earlier):
+        asked.append((main, byoyomi, len(earlier)))
+        return 3600
+
+    monkeypatch.setattr("engine.mimic.timing.thinking_time", an_hour)
+    gui.send("setoption name HumanTime value true", "go btime 7200000 wtime 1 binc 5000")
+    gui.until("info nodes 0")
+    gui.send("isready")
+    assert gui.until("readyok") == ["readyok"]
+    assert Board().is_legal(gui.move("stop"))
+    # Never past the flag.
+    assert Board().is_legal(gui.move("go btime 0 wtime 0 byoyomi 50"))
+    assert asked == [(7200, 5, 0), (0, 0.05, 1)]
+
+
 def test_a_declaration_is_claimed(gui):
     assert gui.move("position sfen RRBBKGGGG/SS7/9/9/9/9/9/9/4k4 b 2P 1", "go") == "win"
 

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone, translation
 
+from engine.parallel import available_cores
 from survey.domain.errors import ConflictError
 from survey.domain.games import importing, storing
 from survey.domain.jobs import queue, running
@@ -27,10 +28,10 @@ def in_second_batch(monkeypatch):
         built = iter(range(1, 1000))
         build = storing.build_game
 
-        def build_game(*args):
+        def build_game(*args, **options):
             if next(built) == 110:
                 event()
-            return build(*args)
+            return build(*args, **options)
 
         monkeypatch.setattr(storing, "build_game", build_game)
 
@@ -70,6 +71,14 @@ def test_a_killed_job_is_left_alone_until_silent_and_then_goes_on(job, in_second
     assert queue.worker_seems_absent()
     queue.recover_abandoned()
     assert (finish(job).state, job.result["added"], job.result["duplicates"]) == ("done", 130, 0)
+
+
+def test_a_command_takes_over_a_killed_job_at_once_and_uses_every_core(job):
+    killed, seen = running.claim(job.pk), []
+    running.run_here(job, lambda job: seen.append((job.done, running.spare_cores())))
+    assert (job.state, job.result["added"]) == ("done", 130)
+    assert seen[-1] == (130, available_cores())
+    assert not killed.claim.exists()
 
 
 def test_a_worker_that_was_given_up_for_dead_stores_nothing_when_it_wakes(job):

@@ -48,12 +48,12 @@ def test_participants_never_wait_for_the_slow_part_of_an_import(study, draft, mo
         finally:
             connection.close()
 
-    def build_game(*args):
+    def build_game(*args, **options):
         built.append(args)
         if len(built) % 50 == 0:
             with ThreadPoolExecutor(1) as another_connection:
                 another_connection.submit(rate_without_waiting).result()
-        return build(*args)
+        return build(*args, **options)
 
     monkeypatch.setattr(storing, "build_game", build_game)
     upload(draft, csa(short_records(300)))
@@ -68,10 +68,10 @@ def test_a_long_silent_step_keeps_its_claim(draft, monkeypatch):
     job = upload(draft, csa(short_records(1)))
     build = storing.build_game
 
-    def build_slowly(*args):
+    def build_slowly(*args, **options):
         now = timezone.now()
         wait_until(Job.objects.filter(heartbeat_at__gt=now).exists)
-        return build(*args)
+        return build(*args, **options)
 
     monkeypatch.setattr(running, "HEARTBEAT_SECONDS", 0.01)
     monkeypatch.setattr(storing, "build_game", build_slowly)

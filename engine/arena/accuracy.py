@@ -1,0 +1,186 @@
+"""Turning one knob of a player until its moves lose as much as some people's did.
+
+The player moves in the people's own positions, so both are measured on the same difficulties. It
+is tried at even steps of the knob, and the setting is read off between the two that straddle them.
+"""
+
+import itertools
+import random
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+
+from engine.arena.knobs import Knob
+from engine.arena.likeness import bootstrap
+from engine.arena.loss import DECIDED, REFERENCE_DEPTH, Appraisal, Reference
+from engine.core.board import Board
+from engine.errors import EngineError
+from engine.learning.examples import FIRST_MEASURED_PLY
+from engine.learning.split import person_of
+from engine.players.player import open_player
+from engine.players.seeds import derive_seed
+from engine.players.spec import PlayerSpec, with_setting
+from engine.rules.record import Record, Side
+
+# On the usual range of depths, these are the whole depths, between which loss is exactly linear.
+STEPS = 6
+FEWEST_POSITIONS = 30
+# With fewer people than this, the interval treats each side of each game as a person.
+FEWEST_PEOPLE = 5
+_POSITIONS_A_TASK = 20
+
+
+@dataclass
+class Decision:
+    """A position in which a person moved."""
+
+    start_sfen: str
+    before: tuple[str, ...]
+    played: str
+    person: str
+    # Numbers the side of a game that it comes from.
+    side: int
+    appraisal: Appraisal = field(default_factory=Appraisal)
+
+
+def sides_to_equal(
+    records: Iterable[Record], exclude: Collection[str] = ()
+) -> list[tuple[Record, Side]]:
+    """The people's sides; or, where programs alone played, theirs."""
+    people: list[tuple[Record, Side]] = []
+    programs: list[tuple[Record, Side]] = []
+    sides: tuple[Side, Side] = ("b", "w")
+    for record in records:
+        for side, contestant in zip(sides, (record.black, record.white), strict=True):
+            if contestant.name not in exclude:
+                (programs if contestant.program else people).append((record, side))
+    return people or programs
+
+
+def calibrate_like(
+    executor: Executor,
+    spec: PlayerSpec,
+    sides: Sequence[tuple[Record, Side]],
+    knob: Knob,
+    positions: int,
+    seed: int = 0,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    reference_depth: int = REFERENCE_DEPTH,
+) -> dict[str, Any]:
+    """A result ready for JSON. `reached` is false if the people lie beyond the knob's range."""
+    decisions = choose_decisions(sides, positions, seed)
+    people = len({each.person for each in decisions})
+    clusters = np.array([d.person if people >= FEWEST_PEOPLE else str(d.side) for d in decisions])
+    starts = range(0, len(decisions), _POSITIONS_A_TASK)
+    values = list(dict.fromkeys(knob.value_at(step / (STEPS - 1)) for step in range(STEPS)))
+    # The weak end first: it is the quick one, and the strong end may not be needed.
+    values = values[::-1] if knob.effect < 0 else values
+    done = itertools.count(1)
+
+    def losses_of(player: PlayerSpec | None) -> np.ndarray:
+        tasks = [
+            (player, derive_seed(seed, at), reference_depth, decisions[at : at + _POSITIONS_A_TASK])
+            for at in starts
+        ]
+        found = []
+        for part in executor.map(_measure, tasks):
+            found += part
+            on_progress(next(done), (len(values) + 1) * len(tasks))
+        for decision, (_, appraisal) in zip(decisions, found, strict=True):
+            decision.appraisal = appraisal
+        return np.array([loss for loss, _ in found])
+
+    human = losses_of(None)
+    tried: dict[float, np.ndarray] = {}
+    for value in values:
+        tried[value] = losses_of(with_setting(spec, knob.name, value))
+        if knob.effect and bootstrap.mean(clusters, tried[value] - human)["high"] < 0:
+            break
+    place, reached = locate(knob, {value: each - human for value, each in tried.items()}, clusters)
+    value, low, high = map(knob.value_at, (place["value"], place["low"], place["high"]))
+    return {
+        "player": str(with_setting(spec, knob.name, value)),
+        "knob": knob.name,
+        "value": value,
+        "low": low,
+        "high": high,
+        "reached": reached,
+        "range": [knob.low, knob.high],
+        "seed": seed,
+        "positions": len(decisions),
+        "people": people,
+        "human_loss": bootstrap.mean(clusters, human),
+        "trials": [
+            {"value": value, "loss": bootstrap.mean(clusters, losses)}
+            for value, losses in sorted(tried.items())
+        ],
+    }
+
+
+def choose_decisions(
+    sides: Sequence[tuple[Record, Side]], positions: int, seed: int
+) -> list[Decision]:
+    """People take turns to give a position, so that a few keen players do not stand for all."""
+    by_person = defaultdict(list)
+    for number, (record, side) in enumerate(sides):
+        # White moves first in a handicap game.
+        first = FIRST_MEASURED_PLY + (side != record.start_sfen.split()[1])
+        plies = range(first, len(record.moves), 2)
+        by_person[person_of(record, "bw".index(side))].append((number, plies))
+    dice, hands = random.Random(derive_seed(seed, "positions")), []
+    for person in dice.sample(sorted(by_person), len(by_person)):
+        own = [(person, number, ply) for number, plies in by_person[person] for ply in plies]
+        hands.append(dice.sample(own, min(len(own), positions)))
+    turns = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*hands)))
+    decisions = []
+    for person, number, ply in itertools.islice(turns, positions):
+        record = sides[number][0]
+        before, played = record.moves[:ply], record.moves[ply]
+        decisions.append(Decision(record.start_sfen, before, played, person, number))
+    if len(decisions) < FEWEST_POSITIONS:
+        raise EngineError(
+            f"these people made only {len(decisions)} moves from move {FIRST_MEASURED_PLY + 1} on, "
+            f"and at least {FEWEST_POSITIONS} are needed: add games"
+        )
+    return decisions
+
+
+def locate(
+    knob: Knob, excesses: dict[float, np.ndarray], clusters: np.ndarray
+) -> tuple[bootstrap.Interval, bool]:
+    """Where on the knob's travel the player's excess loss is nil, and whether it is anywhere."""
+    values = sorted(excesses)
+    places = np.array([knob.place_of(value) for value in values])
+    table = np.array([excesses[value] for value in values])
+    effect = knob.effect or (1 if table[0].mean() >= table[-1].mean() else -1)
+
+    def rising(weights: np.ndarray) -> np.ndarray:
+        """Chance can put two steps out of order; the knob itself turns one way."""
+        return isotonic_regression(-effect * np.average(table, axis=1, weights=weights)).x
+
+    curve = rising(np.ones(len(clusters)))
+    place = bootstrap.estimate(clusters, lambda weights: np.interp(0, rising(weights), places))
+    return place, bool(curve[0] <= 0 <= curve[-1])
+
+
+def _measure(
+    task: tuple[PlayerSpec | None, int, int, list[Decision]],
+) -> list[tuple[int, Appraisal]]:
+    """The loss of the player's move in each position, or without a player, the person's."""
+    spec, seed, depth, decisions = task
+    boards = [Board(each.start_sfen, each.before) for each in decisions]
+    moves: list[str | None] = [each.played for each in decisions]
+    if spec:
+        with open_player(spec, seed) as player:
+            moves = [player.choose(board).move for board in boards]
+    reference = Reference(depth)
+    return [
+        # An outside engine may resign, which gives away as much as one move can.
+        (reference.losses(board, [move], each.appraisal)[0] if move else DECIDED, each.appraisal)
+        for board, move, each in zip(boards, moves, decisions, strict=True)
+    ]

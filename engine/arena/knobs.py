@@ -1,0 +1,82 @@
+"""The settings by which a player can be made stronger or weaker."""
+
+import math
+from dataclasses import dataclass
+
+from engine.errors import EngineError
+from engine.players.spec import (
+    OPTION_PREFIX,
+    RANGES,
+    MimicSpec,
+    PlayerSpec,
+    SearchSpec,
+    with_setting,
+)
+
+# How many of some people's positions a player is tried in, unless told otherwise.
+POSITIONS = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Knob:
+    name: str
+    low: float
+    high: float
+    # +1 if turning it up makes the player stronger, -1 if weaker, 0 if that is not known.
+    effect: int
+    logarithmic: bool = False
+    decimals: int = 0
+
+    def value_at(self, place: float) -> float:
+        place = min(max(place, 0), 1)
+        if self.logarithmic:
+            return round(self.low * (self.high / self.low) ** place, self.decimals)
+        return round(self.low + (self.high - self.low) * place, self.decimals)
+
+    def place_of(self, value: float) -> float:
+        if self.logarithmic:
+            return math.log(value / self.low) / math.log(self.high / self.low)
+        return (value - self.low) / (self.high - self.low)
+
+
+KNOBS = {
+    knob.name: knob
+    for knob in (
+        Knob("depth", 1, 6, +1, decimals=2),
+        Knob("noise", 0, 1500, -1),
+        Knob("nodes", 30, 100_000, +1, logarithmic=True),
+        Knob("seconds", 0.001, 1, +1, logarithmic=True, decimals=3),
+        Knob("rating", RANGES["rating"].low, RANGES["rating"].high, +1),
+        Knob("temperature", 0, 2, -1, decimals=2),
+    )
+}
+
+
+def choose_knob(
+    spec: PlayerSpec, name: str | None = None, limits: tuple[float, float] | None = None
+) -> Knob:
+    """The named knob, or else the one that the player is known by."""
+    name = name or _usual_knob(spec)
+    if name in KNOBS:
+        usual = KNOBS[name]
+        low, high = limits or (usual.low, usual.high)
+        knob = Knob(name, low, high, usual.effect, usual.logarithmic, usual.decimals)
+    elif not name.startswith(OPTION_PREFIX):
+        raise EngineError(f"no knob {name!r}; there are {', '.join(KNOBS)} and {OPTION_PREFIX}NAME")
+    elif limits:
+        knob = Knob(name, *limits, effect=0)
+    else:
+        raise EngineError(f"give the --range over which to turn {name}")
+    if not knob.low < knob.high:
+        raise EngineError(f"the range of {name} must go from a lower value to a higher one")
+    for end in (knob.low, knob.high):
+        with_setting(spec, name, end)
+    return knob
+
+
+def _usual_knob(spec: PlayerSpec) -> str:
+    if isinstance(spec, MimicSpec):
+        return "rating"
+    if isinstance(spec, SearchSpec) and spec.noise:
+        return "noise"
+    return "depth" if spec.depth else "nodes" if spec.nodes else "seconds"

@@ -1,0 +1,134 @@
+"""The outside engines that the site may run.
+
+They are listed in a file of the data folder, and not in the database: only someone with a shell
+on the server can add one, and no backup or archive can bring one along.
+"""
+
+import json
+import os
+import re
+import shlex
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import quote
+
+from django.conf import settings
+
+from engine.errors import EngineError
+from engine.files.versions import FileFormat
+from engine.players.options import Option, read_options
+from engine.players.process import OutsideEngineError, find_program
+from engine.players.spec import BASES, OutsideSpec, parse_player, split_player, with_setting
+from survey.domain.errors import DomainError
+from survey.models import HUMAN
+
+FORMAT = FileFormat("shogi-turing engines", 1)
+DEFAULT_DEPTH = 3
+
+_NAME = re.compile(r"\w[\w.-]{0,39}")
+
+
+@dataclass(frozen=True)
+class Engine:
+    name: str
+    # A PLAYER.
+    text: str
+    # Its answer to `usi`, which names it and lists its options.
+    greeting: tuple[str, ...] = ()
+
+    @property
+    def options(self) -> list[Option]:
+        """Those that a form may set. A text could name a file on the server."""
+        offered = read_options(self.greeting).values()
+        return [option for option in offered if option.kind in ("spin", "check")]
+
+
+def known_engines() -> dict[str, Engine]:
+    """Read afresh each time, so that a new engine needs no restart."""
+    engines = {name: Engine(name, text) for name, text in settings.USI_ENGINES.items()}
+    return engines | {
+        name: Engine(name, entry["player"], tuple(entry["greeting"]))
+        for name, entry in _read().items()
+    }
+
+
+def add_engine(name: str, command: str, changes: dict[str, str]) -> dict[str, str]:
+    """Add or replace an engine, once it has played a move. Returns what identifies it."""
+    if not _NAME.fullmatch(name):
+        raise DomainError(f"“{name}” cannot name an engine: use up to 40 letters, digits, - or _.")
+    if name.lower() in (*BASES, HUMAN):
+        raise DomainError(f"“{name}” already means something else. Choose another name.")
+    try:
+        spec = _player_of(command, changes)
+
+        from engine.core.board import Board
+        from engine.players.outside import OutsidePlayer
+
+        player = OutsidePlayer(spec, seed=0)
+        try:
+            player.choose(Board())
+        finally:
+            player.close()
+    except EngineError as error:
+        raise DomainError(f"{error}. Nothing was added.") from None
+    _write(_read() | {name: {"player": str(spec), "greeting": player.greeting}})
+    return {"PLAYER": str(spec)} | player.provenance
+
+
+def remove_engine(name: str) -> None:
+    engines = _read()
+    if engines.pop(name, None) is None:
+        raise DomainError(
+            f"No engine “{name}” was added. There are: {', '.join(engines) or 'none'}."
+        )
+    _write(engines)
+
+
+def _player_of(command: str, changes: dict[str, str]) -> OutsideSpec:
+    base, written = split_player(command)
+    spec = OutsideSpec() if base == "usi" else _running(command)
+    for setting, value in ((written if base == "usi" else {}) | changes).items():
+        spec = with_setting(spec, setting, value)  # type: ignore[assignment]
+    if not (spec.depth or spec.nodes or spec.seconds):
+        spec = replace(spec, depth=DEFAULT_DEPTH)
+    # The server may have another PATH and another working folder.
+    spec = replace(spec, path=str(find_program(spec.path)))
+    if parse_player(str(spec)) != spec:
+        raise EngineError(f"{spec} cannot be read back; take commas out of its paths")
+    return spec
+
+
+def _running(command: str) -> OutsideSpec:
+    try:
+        # A path with spaces needs no second pair of quotes.
+        return OutsideSpec(str(find_program(command)))
+    except (OutsideEngineError, OSError):
+        pass
+    try:
+        program, *arguments = (
+            word.strip('"') for word in shlex.split(command, posix=os.name != "nt")
+        )
+    except ValueError:
+        raise EngineError(f"{command!r} is not a command") from None
+    args = " ".join(re.sub(r"[\s,%]", lambda sign: quote(sign[0]), word) for word in arguments)
+    # Arguments may name files, as a shell here would find them.
+    return OutsideSpec(program, args, str(Path.cwd()) if args else "")
+
+
+def _path() -> Path:
+    return settings.HOME / "engines.json"
+
+
+def _read() -> dict[str, dict]:
+    try:
+        return FORMAT.upgrade(json.loads(_path().read_bytes()), str(_path()))["engines"]
+    except FileNotFoundError:
+        return {}
+    except (EngineError, KeyError, ValueError) as error:
+        raise DomainError(f"{_path().name} in the data folder cannot be read: {error}") from None
+
+
+def _write(engines: dict[str, dict]) -> None:
+    unfinished = _path().with_suffix(f".{os.getpid()}.partial")
+    unfinished.write_text(json.dumps(FORMAT.stamp | {"engines": engines}, indent=1), "utf-8")
+    unfinished.replace(_path())
