@@ -26,7 +26,7 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name='job',
             name='kind',
-            field=models.CharField(choices=[('import', 'Read games'), ('generate', 'Generate games'), ('train', 'Train weights'), ('strength', 'Measure strength'), ('likeness', 'Measure likeness'), ('calibrate', 'Calibrate a player')], max_length=10),
+            field=models.CharField(choices=[('import', 'Read games'), ('generate', 'Generate games'), ('train', 'Train weights'), ('strength', 'Measure strength'), ('likeness', 'Measure likeness'), ('calibrate', 'Calibrate a player'), ('build', 'Build the study')], max_length=10),
         ),
         migrations.RunPython(name_the_first_mimic, migrations.RunPython.noop),
     ]

@@ -14,6 +14,7 @@ class Job(models.Model):
         STRENGTH = "strength", _("Measure strength")
         LIKENESS = "likeness", _("Measure likeness")
         CALIBRATE = "calibrate", _("Calibrate a player")
+        BUILD = "build", _("Build the study")
 
     class State(models.TextChoices):
         QUEUED = "queued", _("Waiting")

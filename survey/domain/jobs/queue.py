@@ -50,7 +50,7 @@ def resume(job: Job) -> None:
 
 def changing_games(study: Study) -> bool:
     """Whether a job may still add games to the study."""
-    kinds = (Job.Kind.IMPORT, Job.Kind.GENERATE)
+    kinds = (Job.Kind.IMPORT, Job.Kind.GENERATE, Job.Kind.BUILD)
     return study.jobs.filter(kind__in=kinds, state__in=Job.ACTIVE).exists()
 
 

@@ -40,6 +40,7 @@ BODIES = {
     Job.Kind.STRENGTH: "survey.domain.blinding.strength.measure",
     Job.Kind.LIKENESS: "survey.domain.games.likeness.measure",
     Job.Kind.CALIBRATE: "survey.domain.games.calibrating.calibrate",
+    Job.Kind.BUILD: "survey.domain.building.steps.build",
 }
 
 Progress = Callable[[Job], None]
