@@ -69,12 +69,20 @@ def _write_text(sheet: Any, line: int, column: int, text: str) -> None:
         sheet.write_string(line, column, text)
 
 
-def write_files(folder: Path, files: Iterable[tuple[str, Iterable[bytes]]]) -> None:
-    for name, chunks in files:
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("wb") as file:
-            file.writelines(chunks)
+def write_files(folder: Path, files: Iterable[tuple[str, Iterable[bytes]]]) -> list[Path]:
+    """All of them or none: each gets its name only once the last has been written."""
+    unfinished: dict[Path, Path] = {}
+    try:
+        for name, chunks in files:
+            path = folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            unfinished[path] = path.with_name(f"{path.name}.unfinished")
+            with unfinished[path].open("wb") as file:
+                file.writelines(chunks)
+        return [partial.replace(path) for path, partial in unfinished.items()]
+    finally:
+        for partial in unfinished.values():
+            partial.unlink(missing_ok=True)
 
 
 def zip_chunks(files: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:

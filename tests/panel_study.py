@@ -2,6 +2,7 @@
 
 from django.utils import timezone
 
+from survey.domain.people.letters import give_missing_letters
 from survey.domain.people.recruiting import add_participant
 from survey.models import Answer, Rating, Trial
 
@@ -19,9 +20,10 @@ def add_rater(study, group, said, changes=None, games=20, **fields):
     rater = add_participant(
         study, group, game_count=20, rated_count=games, consented_at=timezone.now(), **fields
     )
+    give_missing_letters(study)
     trials = Trial.objects.bulk_create(
         Trial(participant=rater, position=game.number, game=game)
-        for game in study.games.only("study", "number")
+        for game in study.games.filter(role="rated").only("study", "number")
     )
     Rating.objects.bulk_create(
         Rating(trial=each, **{"score": score, **(changes or {}).get(each.position, {})})

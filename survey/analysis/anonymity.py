@@ -1,36 +1,12 @@
-"""How raters appear in print: by a letter, and with their strength in bands."""
+"""How raters' strength appears in print: in bands."""
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
-from string import ascii_uppercase
 
-PROFESSIONAL = "professional"
 CLUB24 = "club24"
 # Its answer, in the rater's own words, could name them. It is never published.
 STRENGTH_QUESTION = "strength"
 RATING_BAND = 300
 DAN_BAND = 3
-
-
-class Lettering:
-    """Hands out the paper's names: a, b, … to professionals and A, B, … to amateurs.
-
-    Further groups get A2, B2, …, then A3, B3, ….
-    """
-
-    def __init__(self, groups: Iterable[str]) -> None:
-        others = [group for group in groups if group != PROFESSIONAL]
-        self._suffixes = {group: str(n) if n > 1 else "" for n, group in enumerate(others, 1)}
-        self._given: Counter[str] = Counter()
-
-    def next(self, group: str) -> str:
-        self._given[group] += 1
-        number, letters = self._given[group], ""
-        while number:
-            number, digit = divmod(number - 1, len(ascii_uppercase))
-            letters = ascii_uppercase[digit] + letters
-        return letters.lower() if group == PROFESSIONAL else letters + self._suffixes[group]
 
 
 @dataclass(frozen=True, slots=True)

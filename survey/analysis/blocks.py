@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 class Text:
     kind: ClassVar = "text"
     text: str
-    role: Literal["body", "heading", "note", "warning"] = "body"
+    # "heading", "warning", or classes of static/dashboard/results.css, such as "note".
+    role: str = "body"
 
 
 @dataclass(frozen=True, slots=True)

@@ -67,6 +67,7 @@ class Comparer:
         scores: np.ndarray | None = None,
     ) -> None:
         self.ratings, self.margin, self._scores = ratings, margin, scores
+        self._has_people = HUMAN in conditions
         self.engines = [condition for condition in conditions if condition != HUMAN]
         rated, rating = set(ratings["condition"].unique()), set(ratings["group"].unique())
         self.conditions = [condition for condition in conditions if condition in rated]
@@ -99,13 +100,16 @@ class Comparer:
 
     def mean(self, condition: str, group: str | None = None) -> Mean | None:
         """None if nobody in the group has rated the condition."""
-        counts = self._counts[condition].get(group)
+        counts = self.counts(condition, group)
         if counts is None:
             return None
         estimate = attempt(self.contrast, {condition: 1}, group)
         if isinstance(estimate, NotComputable):
             return Mean(condition, group, counts, estimate)
         return Mean(condition, group, counts, estimate.interval()[1] - estimate.value)
+
+    def counts(self, condition: str, group: str | None) -> tuple[int, ...] | None:
+        return self._counts.get(condition, {}).get(group)
 
     def means(self, groups: Iterable[str | None]) -> list[Mean]:
         found = (self.mean(c, group) for group in groups for c in self.conditions)
@@ -146,7 +150,8 @@ class Comparer:
 
     def interactions(self, first: str, second: str) -> list[Comparison]:
         """For each pair of conditions, its difference in one group minus that in another."""
-        pairs = [*((engine, HUMAN) for engine in self.engines), *combinations(self.engines, 2)]
+        pairs = [(engine, HUMAN) for engine in self.engines if self._has_people]
+        pairs += combinations(self.engines, 2)
         groups = {first: 1, second: -1}
         return self._family(
             [(a, b, attempt(self._panel.contrast, groups, {a: 1, b: -1})) for a, b in pairs]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 import pandas as pd
 
@@ -13,6 +14,8 @@ from survey.analysis.verdicts import DEFAULT_MARGIN
 @dataclass(frozen=True, slots=True)
 class Rater:
     group: str
+    # Their name in print.
+    letter: str = ""
     finished: bool = True
     excluded: bool = False
     may_quote: bool = True
@@ -34,7 +37,7 @@ class ShownGame:
 class AskedQuestion:
     prompt: str
     before: bool
-    # "text", "number", "single" or "multiple".
+    # "text", "number", "single" or "multiple"; or "scale", for one asked after each game.
     kind: str
     choices: Mapping[str, str] = field(default_factory=dict)
 
@@ -50,9 +53,31 @@ class Codes:
     table: pd.DataFrame
 
 
+@dataclass(frozen=True, slots=True)
+class CodingAccount:
+    """How some texts came by their codes."""
+
+    # Who coded, and what they saw.
+    statement: str = ""
+    # By the category's label.
+    agreement: Mapping[str, Agreement] = field(default_factory=dict)
+    texts: int = 0
+    # For each category, the texts that were never considered for it.
+    unasked: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Caveat:
+    """A warning of the blinding check, and the conditions whose verdicts it weakens."""
+
+    conditions: Sequence[str]
+    text: str
+
+
 @dataclass
 class Dataset:
     # Columns participant, group, game, condition, score, remembered, left_out; perhaps position.
+    # A live study's also has opponent and result.
     ratings: pd.DataFrame
     conditions: Sequence[str]
     # Each group's label.
@@ -65,6 +90,10 @@ class Dataset:
     def raters(self) -> dict[str, Rater]:
         pairs = self.ratings[["participant", "group"]].drop_duplicates().to_numpy()
         return {participant: Rater(group) for participant, group in pairs}
+
+    @cached_property
+    def caveats(self) -> list[Caveat]:
+        return []
 
     @cached_property
     def marks(self) -> pd.DataFrame:
@@ -80,15 +109,18 @@ class Dataset:
         return pd.DataFrame(columns=["participant", "question", "value"])
 
     @cached_property
+    def further_ratings(self) -> pd.DataFrame:
+        return pd.DataFrame(columns=["participant", "game", "question", "score"])
+
+    @cached_property
     def codes(self) -> Codes | None:
         return None
 
-    def coding_statement(self) -> str:
-        """Who coded, and what they saw."""
-        return ""
-
-    def coder_agreement(self) -> dict[str, Agreement]:
-        return {}
+    def coding_account(
+        self, kind: Literal["reason", "answer"], rows: pd.DataFrame
+    ) -> CodingAccount:
+        """For some rows of `ratings`, or of `answers`."""
+        return CodingAccount()
 
     def game(self, label: str) -> ShownGame | None:
         return None

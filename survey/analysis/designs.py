@@ -87,7 +87,7 @@ class LiveDesign(Design):
         groups = self._groups()
         arrivals = rng.sample(list(groups), len(groups))
         parties = max(len(arrivals) // self.round_size, 1)
-        rows = []
+        rows: list[tuple] = []
         for start in range(parties):
             party: dict[Hashable, Person] = {key: Person(key) for key in arrivals[start::parties]}
             for _round in range(self.games):

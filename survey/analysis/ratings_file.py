@@ -9,11 +9,11 @@ import pandas as pd
 
 from survey.analysis.comparisons import HUMAN, SCORES
 from survey.analysis.dataset import Dataset
-from survey.analysis.exclusions import DEMO, SIMULATED, LeftOut, left_out
+from survey.analysis.exclusions import NOTICES, LeftOut, left_out
 from survey.analysis.wording import SCORE_LABELS
 from survey.table_reading import Row, TableError, fold, read_table
 
-REQUIRED = ("participant", "group", "game", "condition", "score")
+REQUIRED = ("participant", "game", "condition", "score")
 COLUMNS = {
     "participant": ["participant id", "rater", "subject", "参加者", "評価者", "被験者"],
     "group": ["rater group", "グループ", "群"],
@@ -23,6 +23,8 @@ COLUMNS = {
     "remembered": ["記憶", "見覚え"],
     "position": ["提示順"],
     "left_out": [],
+    "opponent": [],
+    "result": [],
     "notice": [],
 }
 
@@ -42,24 +44,27 @@ _NUMBER = re.compile(r"\+?[0-9]{1,9}([.,][0-9]*)?([eE][+-]?[0-9]{1,2})?")
 def read_ratings(path: Path) -> tuple[Dataset, int]:
     """The ratings, and how many rows had no score."""
     rows = read_table(path.read_bytes(), str(path), COLUMNS, REQUIRED)
-    reader = _Reader()
+    reader = _Reader(has_groups=any(row.cells.get("group") for row in rows))
     ratings = []
     for row in rows:
         try:
             ratings.append(reader.rating(row))
         except ValueError as error:
             raise TableError(f"{path}, line {row.line}: {error}") from None
-    columns = [*REQUIRED, "remembered", "left_out", "position"]
+    columns = [column for column in COLUMNS if column != "notice"]
     # Sorted, so that not even the last digit of a sum depends on the order of the rows.
     frame = pd.DataFrame(sorted(filter(None, ratings)), columns=columns)
     if frame["position"].isna().any():
         frame = frame.drop(columns="position")
+    # In another table, `opponent` may well name the other player of a game that many rated.
+    if not (rows and {"opponent", "result"} <= rows[0].cells.keys() and frame["game"].is_unique):
+        frame = frame.drop(columns=["opponent", "result"])
     said = {row.cells.get("notice", "") for row in rows}
     dataset = Dataset(
         frame,
         conditions=_in_order(frame["condition"], _CONDITIONS),
-        groups={group: group for group in _in_order(frame["group"], _GROUPS)},
-        notices=[notice for notice in (SIMULATED, DEMO) if any(notice in text for text in said)],
+        groups={group: group or "All raters" for group in _in_order(frame["group"], _GROUPS)},
+        notices=[notice for notice in NOTICES if any(notice in text for text in said)],
     )
     about_a_game = sum(bool(row.cells["participant"] and row.cells["game"]) for row in rows)
     return dataset, about_a_game - len(frame)
@@ -74,7 +79,8 @@ def _in_order(names: Iterable[str], known: dict[str, str]) -> list[str]:
 class _Reader:
     """Reads rows one by one, and holds each to what the earlier ones said."""
 
-    def __init__(self) -> None:
+    def __init__(self, has_groups: bool) -> None:
+        self._required = [c for c in COLUMNS if c in REQUIRED or (c == "group" and has_groups)]
         self._names: dict[tuple[str, str], str] = {}
         self._owners: dict[tuple[str, str], tuple[str, int]] = {}
         self._rated: dict[tuple[str, str], int] = {}
@@ -84,11 +90,11 @@ class _Reader:
         score = _score(cells["score"])
         if score is None:
             return None
-        for column in REQUIRED:
+        for column in self._required:
             if not cells[column]:
                 raise ValueError(f"the {column} is empty; every rating needs one")
         participant, game = cells["participant"], cells["game"]
-        group = self._name("group", cells["group"], _GROUPS)
+        group = self._name("group", cells.get("group", ""), _GROUPS)
         condition = self._name("condition", cells["condition"], _CONDITIONS)
         self._hold("participant", participant, "group", group, row.line)
         self._hold("game", game, "condition", condition, row.line)
@@ -100,7 +106,8 @@ class _Reader:
         why = _why_left_out(cells.get("left_out", ""))
         why = why or left_out(is_human=condition == HUMAN, remembered=remembered)
         position = _whole_number(cells.get("position", ""))
-        return participant, group, game, condition, score, remembered, why, position
+        played = cells.get("opponent", ""), cells.get("result", "")
+        return participant, group, game, condition, score, remembered, position, why, *played
 
     def _name(self, column: str, text: str, known: dict[str, str]) -> str:
         """Our name for it, or else its first spelling in any letter case."""

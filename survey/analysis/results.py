@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from survey.analysis.anonymity import Lettering
-from survey.analysis.comparisons import Comparer
+from survey.analysis import sharing
+from survey.analysis.comparisons import HUMAN, Comparer, Comparison, Mean
 from survey.analysis.dataset import Dataset
 from survey.analysis.exclusions import LeftOut
 from survey.analysis.language import gettext as _
@@ -15,11 +15,61 @@ LEANINGS = ("computer", "neither", "human")
 
 
 class Results:
-    """With `public`, a rater appears on their own only as far as they agreed to."""
+    """With `public`, those who refused to share count only in means of several games.
 
-    def __init__(self, data: Dataset, public: bool = False) -> None:
+    Whatever speaks of less than that, such as one game or one rater, must ask `shared`.
+    """
+
+    def __init__(
+        self, data: Dataset, public: bool = False, submitted: pd.DataFrame | None = None
+    ) -> None:
         self.data, self.public = data, public
-        self.ratings = data.ratings[data.ratings["left_out"] == ""]
+        self.submitted = self.protected(data.ratings) if submitted is None else submitted
+        self.ratings = self.submitted[self.submitted["left_out"] == ""]
+
+    @cached_property
+    def refusers(self) -> set[str]:
+        """The raters who must stay hidden."""
+        if not self.public:
+            return set()
+        refusing = {name for name, rater in self.data.raters.items() if not rater.may_share}
+        return refusing & set(self.data.ratings["participant"].unique())
+
+    @cached_property
+    def unfinished(self) -> set[str]:
+        return {name for name, rater in self.data.raters.items() if not rater.finished}
+
+    @cached_property
+    def shared(self) -> "Results":
+        """The results of the sharers alone, which the public export repeats."""
+        if not self.refusers:
+            return self
+        return Results(self.data, True, sharing.of_sharers(self.data.ratings, self.refusers))
+
+    def protected(self, ratings: pd.DataFrame) -> pd.DataFrame:
+        if not self.refusers:
+            return ratings
+        return sharing.safe_to_pool(ratings, self.refusers, self.unfinished)
+
+    def distribution(self, mean: Mean) -> tuple[int, ...] | None:
+        """How often each score was given. Everyone's less the sharers' would list the rest."""
+        return self.shared.comparer.counts(mean.condition, mean.group)
+
+    @property
+    def is_live(self) -> bool:
+        return "opponent" in self.submitted
+
+    @property
+    def has_people(self) -> bool:
+        return HUMAN in self.data.conditions
+
+    @cached_property
+    def verdicts(self) -> list[Comparison]:
+        return self.verdicts_of(self.comparer)
+
+    def verdicts_of(self, comparer: Comparer) -> list[Comparison]:
+        """Each engine against people; in a study without people, against the other engines."""
+        return comparer.against_human() if self.has_people else comparer.between_engines()
 
     @cached_property
     def comparer(self) -> Comparer:
@@ -35,7 +85,7 @@ class Results:
             "raters": self.ratings["participant"].nunique(),
             "games": self.ratings["game"].nunique(),
             "ratings": len(self.ratings),
-            "remembered": int(self.data.ratings["left_out"].isin(remembered).sum()),
+            "remembered": int(self.submitted["left_out"].isin(remembered).sum()),
         }
 
     @property
@@ -47,37 +97,29 @@ class Results:
         return _("All raters") if group is None else self.data.groups[group]
 
     @cached_property
-    def letters(self) -> dict[str, str]:
-        lettering = Lettering(self.data.groups)
-        return {name: lettering.next(rater.group) for name, rater in self.data.raters.items()}
-
-    @cached_property
-    def shown_raters(self) -> list[str]:
-        """Those with analysed ratings whose own figures may be shown, group by group."""
-        groups, rating = list(self.data.groups), set(self.ratings["participant"].unique())
-        shown = [name for name in self.data.raters if name in rating and self.may_show(name)]
-        return sorted(shown, key=lambda name: groups.index(self.data.raters[name].group))
-
-    def may_show(self, rater: str) -> bool:
-        return not self.public or self.data.raters[rater].may_share
+    def raters(self) -> list[str]:
+        """Those who submitted ratings, group by group."""
+        groups, rating = list(self.data.groups), set(self.submitted["participant"].unique())
+        present = [name for name in self.data.raters if name in rating]
+        return sorted(present, key=lambda name: groups.index(self.data.raters[name].group))
 
     def may_quote(self, rater: str) -> bool:
         return not self.public or self.data.raters[rater].may_quote
 
     def rater_name(self, rater: str) -> str:
-        letter = self.letters[rater]
-        return letter if self.public else f"{letter} ({rater})"
+        letter = self.data.raters[rater].letter
+        return letter if self.public else f"{letter} ({rater})" if letter else rater
 
     @cached_property
     def game_conditions(self) -> dict[str, str]:
-        """The condition of each game that has analysed ratings, condition by condition."""
+        """The condition of each game that has been rated, condition by condition."""
         order = list(self.data.conditions)
-        pairs = self.ratings[["game", "condition"]].drop_duplicates().to_numpy()
+        pairs = self.submitted[["game", "condition"]].drop_duplicates().to_numpy()
         return dict(sorted(pairs, key=lambda pair: (order.index(pair[1]), len(pair[0]), pair[0])))
 
     @cached_property
     def game_means(self) -> pd.DataFrame:
-        """A row for each game, a column for each group; NaN where the group has not rated it."""
+        """A row for each game, a column for each group; NaN where none of its ratings count."""
         means = self.ratings.pivot_table("score", "game", "group", "mean")
         return means.reindex(index=list(self.game_conditions), columns=self.comparer.groups)
 

@@ -1,4 +1,4 @@
-"""Each category's share of a group's reasons."""
+"""Shares with their intervals, such as each category's share of a group's reasons."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from survey.analysis.crossed import NEGLIGIBLE, Panel, half_width
+from survey.analysis.dyadic import panel_of
 from survey.analysis.errors import NotComputable, attempt
 
 
@@ -42,13 +43,26 @@ def category_shares(codes: pd.DataFrame, categories: Sequence[str]) -> dict[str,
     }
 
 
+def proportion(
+    ratings: pd.DataFrame, values: pd.Series
+) -> tuple[float, tuple[float, float] | None]:
+    """The mean of `values`, which lie between 0 and 1, and its 95% interval."""
+    scores = values.to_numpy(float)[:, None]
+    panel = panel_of(ratings.assign(group="", condition=""), scores)
+    found = attempt(_wilson, panel, scores.mean(axis=0), len(scores))
+    return float(scores.mean()), None if isinstance(found, NotComputable) else found[0]
+
+
 def _intervals(by_reason: pd.DataFrame) -> list[tuple[float, float]]:
-    """Wilson's intervals, on as many independent codes as would give the crossed variance."""
     counts = by_reason.to_numpy(float)
     total, sizes = counts.sum(), counts.sum(axis=1, keepdims=True)
     share = counts.sum(axis=0) / total
     reasons = by_reason.index.to_frame(index=False).assign(group="", condition="")
-    panel = Panel(reasons, (counts - share * sizes) / sizes.mean())
+    return _wilson(Panel(reasons, (counts - share * sizes) / sizes.mean()), share, total)
+
+
+def _wilson(panel: Panel, share: np.ndarray, total: float) -> list[tuple[float, float]]:
+    """Wilson's intervals, on as many independent cases as would give the panel's variance."""
     _zero, variance, df = panel.replicates({"": 1}, {"": 1})
     varies = variance > NEGLIGIBLE
     effective = share * (1 - share) / np.where(varies, variance, 1)

@@ -25,21 +25,25 @@ def summarise(results: Results) -> Json:
     comparer, ratings = results.comparer, results.ratings
     overall = comparer.against_human()
     why = results.data.ratings["left_out"]
+    reasons = [each for each in LeftOut if results.is_live or each != LeftOut.OPPONENT_LEFT]
+    primary = [results.data.primary_contrast] if results.data.primary_contrast else []
+    named_groups = [group for group in comparer.groups if group]
     paper_groups = attempt(comparer.group_difference, "professional", "amateur")
     return {
         "version": VERSION,
         "notices": list(results.data.notices),
         **{name: results.counts[name] for name in ("raters", "games", "ratings")},
-        "left_out": {reason.value: int((why == reason.value).sum()) for reason in LeftOut},
+        "left_out": {reason.value: int((why == reason.value).sum()) for reason in reasons},
         "false_recognitions": results.false_recognitions,
         "margin": results.data.margin,
-        "means": [_mean(mean) for mean in comparer.means([*comparer.groups, None])],
+        "means": [_mean(mean) for mean in comparer.means([*named_groups, None])],
         "contrasts": _family(overall),
+        "primary_contrast": next(iter(_family(comparer.between(primary))), None),
         "professional_minus_amateur": _estimate(paper_groups),
         "groups_merged": comparer.groups_merged,
         "equivalence_unproven": equivalence_is_unproven(overall),
         "contrasts_by_group": [
-            row for k in comparer.groups for row in _family(comparer.against_human(k), group=k)
+            row for k in named_groups for row in _family(comparer.against_human(k), group=k)
         ],
         "engine_pairs": [
             row

@@ -22,8 +22,9 @@ def as_text(results: Results) -> str:
     for section in SECTIONS:
         if section.needs_study or section.page not in ("summary", "tests"):
             continue
-        console.print(f"\n{section.title}\n{'=' * len(section.title)}")
-        for block in section.blocks(results):
+        if blocks := list(section.blocks(results)):
+            console.print(f"\n{section.title}\n{'=' * len(section.title)}")
+        for block in blocks:
             if isinstance(block, Text):
                 console.print(block.text)
             elif isinstance(block, Table):

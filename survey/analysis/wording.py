@@ -1,5 +1,7 @@
 """Numbers and terms, as tables and figures write them."""
 
+from collections.abc import Iterable
+
 from survey.analysis.comparisons import Comparison
 from survey.analysis.crossed import Estimate
 from survey.analysis.language import gettext as _
@@ -34,6 +36,10 @@ def percent_range(bounds: tuple[float, float]) -> str:
     return f"{bounds[0] * 100:.0f}–{percent(bounds[1])}"
 
 
+def percent_interval(bounds: tuple[float, float] | None) -> str:
+    return NOTHING if bounds is None else f"[{percent(bounds[0])}, {percent(bounds[1])}]"
+
+
 def interval(bounds: tuple[float, float] | None) -> str:
     return NOTHING if bounds is None else f"[{number(bounds[0])}, {number(bounds[1])}]"
 
@@ -43,6 +49,11 @@ def p_value(p: float) -> str:
         return "< 0.001"
     # Rounding must not carry a significant result up to the threshold.
     return "0.049" if 0.049 < p < 0.05 else f"{p:.3f}"
+
+
+def paragraph(sentences: Iterable[str]) -> str:
+    """Japanese has no space after a full stop."""
+    return " ".join(filter(None, sentences)).replace("。 ", "。")
 
 
 def pair(comparison: Comparison) -> str:

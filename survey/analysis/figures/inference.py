@@ -54,7 +54,7 @@ def auc_figure(results: Results, aucs: Mapping[tuple[str, str | None], Auc]) -> 
     keys = []
     for index, (group, offset) in enumerate(zip(strata, style.offsets(len(strata)), strict=True)):
         marker = style.group_style(None if group is None else index - 1)
-        keys.append(style.marker_key(style.shortened(results.group_label(group), 20), **marker))
+        keys.append(style.marker_key(style.group_names(results)[group], **marker))
         for row, engine in enumerate(engines):
             if found := aucs.get((engine, group)):
                 style.point_and_interval(axes, row + offset, found.value, found.interval, **marker)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
-from survey.analysis.comparisons import Mean
 from survey.analysis.figures import style
 from survey.analysis.language import gettext as _
 from survey.analysis.results import Results
@@ -28,18 +28,22 @@ def means_figure(results: Results, groups: Sequence[str | None]) -> Figure:
     for y, mean in zip(rows, means, strict=True):
         marker = style.group_style(None if mean.group is None else groups.index(mean.group))
         style.point_and_interval(left, y, mean.value, mean.interval, zorder=3, **marker)
-        _distribution(right, y, mean, 0.72 / len(groups))
+        if counts := results.distribution(mean):
+            _distribution(right, y, counts, 0.72 / len(groups))
     for axes in (left, right):
         style.label_rows(axes, conditions)
     style.rating_axis(left)
-    right.set(xlim=(0, 1), xlabel=_("Share of ratings"))
+    whose = _("Share of the sharers' ratings") if results.refusers else _("Share of ratings")
+    right.set(xlim=(0, 1), xlabel=whose)
     right.xaxis.set_major_formatter(PercentFormatter(1))
 
     if list(groups) == [None]:
         right.set_yticks([])
-        keys = _game_ticks(left, results)
+        keys = [style.marker_key(_("Mean and 95% interval"), **style.group_style(None))]
+        if not results.is_live:
+            keys.append(_game_ticks(left, results.shared, conditions))
     else:
-        names = [style.shortened(results.group_label(mean.group), 16) for mean in means]
+        names = [style.group_names(results, 16)[mean.group] for mean in means]
         right.set_yticks(rows, names, size=7.5, color=style.MUTED)
         keys = _group_keys(results)
         for row in range(1, len(conditions)):
@@ -55,7 +59,7 @@ def means_figure(results: Results, groups: Sequence[str | None]) -> Figure:
 
 def games_figure(results: Results) -> Figure:
     """Each game's mean in each group; of many games, those on which the groups differ most."""
-    means = results.game_means
+    means = results.game_means.dropna(how="all")
     gaps = means.max(axis=1) - means.min(axis=1)
     means = means[means.index.isin(gaps.nlargest(MOST_GAMES).index)]
     figure = style.new_figure(0.9 + 0.17 * len(means))
@@ -78,8 +82,8 @@ def games_figure(results: Results) -> Figure:
     return figure
 
 
-def _distribution(axes: Axes, y: float, mean: Mean, height: float) -> None:
-    shares = np.array(mean.counts) / mean.n
+def _distribution(axes: Axes, y: float, counts: Sequence[int], height: float) -> None:
+    shares = np.array(counts) / sum(counts)
     starts = shares.cumsum() - shares
     axes.barh(
         y, shares, height, starts, color=style.SCORE_COLOURS, edgecolor="white", linewidth=0.6
@@ -93,19 +97,17 @@ def _distribution(axes: Axes, y: float, mean: Mean, height: float) -> None:
             )
 
 
-def _game_ticks(axes: Axes, results: Results) -> list:
-    means = results.ratings.groupby("game")["score"].mean()
-    rows = [results.comparer.conditions.index(results.game_conditions[g]) for g in means.index]
+def _game_ticks(axes: Axes, shared: Results, conditions: list[str]) -> Line2D:
+    ratings = shared.ratings[shared.ratings["condition"].isin(conditions)]
+    means = ratings.groupby("game")["score"].mean()
+    rows = [conditions.index(shared.game_conditions[game]) for game in means.index]
     tick: dict = {"marker": "|", "markersize": 4.5, "color": "#8a8a8a"}
     axes.plot(means, np.array(rows) + 0.24, linestyle="", **tick)
-    return [
-        style.marker_key(_("Mean and 95% interval"), **style.group_style(None)),
-        style.marker_key(_("One game"), **tick),
-    ]
+    return style.marker_key(_("One game, by sharers") if shared.refusers else _("One game"), **tick)
 
 
 def _group_keys(results: Results) -> list:
     return [
-        style.marker_key(style.shortened(results.group_label(k), 20), **style.group_style(index))
+        style.marker_key(style.group_names(results)[k], **style.group_style(index))
         for index, k in enumerate(results.comparer.groups)
     ]

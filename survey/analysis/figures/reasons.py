@@ -1,10 +1,12 @@
 """What raters pointed to: the categories of their reasons, and the moves."""
 
+import textwrap
 from collections.abc import Mapping
 
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
+from rich.cells import cell_len
 
 from survey.analysis.figures import style
 from survey.analysis.language import gettext as _
@@ -12,6 +14,8 @@ from survey.analysis.results import Results
 from survey.analysis.shares import Share
 
 MOST_TIMELINES = 30
+# The width of a line of a category's name, in Latin letters.
+LINE = 36
 # In square points.
 _LARGEST_MARKER = 110
 
@@ -20,11 +24,15 @@ def shares_figure(
     results: Results, shares: Mapping[str, Mapping[str, Share]], labels: Mapping[str, str]
 ) -> Figure:
     """A panel for each group. What people confirmed is solid; what is only suggested, hatched."""
-    figure = style.new_figure(1.1 + 0.25 * len(labels))
+    names = [_wrapped(label) for label in style.shortened(list(labels.values()), 3 * LINE)]
+    figure = style.new_figure(1.1 + len(names) * (0.23 + 0.12 * max(n.count("\n") for n in names)))
     panels = figure.subplots(1, len(shares), sharex=True, sharey=True, squeeze=False)[0]
     for axes, (group, of_group) in zip(panels, shares.items(), strict=True):
         colour = style.group_style(results.comparer.groups.index(group))["color"]
-        for y, share in enumerate(of_group.values()):
+        for y, share in enumerate(map(of_group.get, labels)):
+            if share is None:
+                axes.text(0, y, " " + _("Not coded"), va="center", size=7.5, color=style.MUTED)
+                continue
             confirmed = (share.count - share.suggested) / share.total
             bar: dict = {"height": 0.62, "edgecolor": colour, "linewidth": 0.6}
             if confirmed:
@@ -48,8 +56,8 @@ def shares_figure(
                 size=7.5,
             )
         total = next(iter(of_group.values())).total
-        axes.set_title(f"{style.shortened(results.group_label(group), 20)} (n = {total:,})")
-        style.label_rows(axes, list(labels.values()))
+        axes.set_title(f"{style.group_names(results)[group]} (n = {total:,})")
+        style.label_rows(axes, names, most=4 * LINE)
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axes.set_xlabel(_("Share of the group's codes"))
@@ -60,6 +68,10 @@ def shares_figure(
     ]
     figure.legend(handles=keys, loc="outside lower right", ncols=2)
     return figure
+
+
+def _wrapped(label: str) -> str:
+    return textwrap.fill(label, LINE * len(label) // max(cell_len(label), 1) or 1)
 
 
 def timelines_figure(results: Results) -> Figure:

@@ -14,6 +14,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
 from survey.analysis.language import gettext as _
+from survey.analysis.results import Results
 
 # The text width of a journal page, in inches.
 WIDTH = 7.0
@@ -98,9 +99,9 @@ def point_and_interval(
     axes.plot(value, y, markeredgecolor="white", markeredgewidth=0.5, clip_on=False, **style)
 
 
-def label_rows(axes: Axes, labels: Sequence[str]) -> None:
+def label_rows(axes: Axes, labels: Sequence[str], most: int = 34) -> None:
     """Rows 0, 1, … from the top down."""
-    axes.set_yticks(range(len(labels)), [shortened(label) for label in labels])
+    axes.set_yticks(range(len(labels)), shortened(labels, most))
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
@@ -119,5 +120,16 @@ def rating_axis(axes: Axes) -> None:
     axes.set_xlabel(_("Mean rating (1 computer, 5 human)"))
 
 
-def shortened(label: str, most: int = 34) -> str:
-    return label if len(label) <= most else label[: most - 1] + "…"
+def shortened(labels: Sequence[str], most: int) -> list[str]:
+    """Long labels lose their middle. Any that then look alike are numbered."""
+    half = (most - 1) // 2
+    short = [text if len(text) <= most else f"{text[:half]}…{text[-half:]}" for text in labels]
+    return [
+        text if short.count(text) == 1 else f"{text} ({place})"
+        for place, text in enumerate(short, 1)
+    ]
+
+
+def group_names(results: Results, most: int = 20) -> dict[str | None, str]:
+    groups = [*results.data.groups, None]
+    return dict(zip(groups, shortened([*map(results.group_label, groups)], most), strict=True))

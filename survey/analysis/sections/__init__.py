@@ -5,6 +5,7 @@ A section is a function from `Results` to blocks. To add one, write the function
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from survey.analysis import figures
 from survey.analysis.blocks import Block, Picture, Text
@@ -12,7 +13,19 @@ from survey.analysis.errors import NotComputable
 from survey.analysis.language import gettext
 from survey.analysis.language import gettext_noop as _
 from survey.analysis.results import Results
-from survey.analysis.sections import answers, checks, contrasts, games, means, mix, reasons, skill
+from survey.analysis.sections import (
+    answers,
+    checks,
+    contrasts,
+    further,
+    games,
+    headline,
+    live,
+    means,
+    mix,
+    reasons,
+    skill,
+)
 
 PAGES = {
     "summary": _("Main results"),
@@ -31,33 +44,98 @@ class Section:
     build: Callable[[Results], Iterator[Block]]
     # A bare table of ratings has nothing for it.
     needs_study: bool = False
+    # It says nothing of one game or rater, so in public it may count those who refused to share.
+    pooled: bool = False
+    only_for: Literal["replay", "live"] | None = None
 
     @property
     def title(self) -> str:
         return gettext(self.heading)
 
     def blocks(self, results: Results) -> Iterator[Block]:
-        """Its blocks, as far as the data go; then a note on what they lack."""
+        """As far as the data go, and then a note on what they lack. None if it does not apply."""
+        if self.only_for == ("replay" if results.is_live else "live"):
+            return
+        said = False
         try:
-            yield from self.build(results)
+            for block in self.build(results if self.pooled else results.shared):
+                said = True
+                yield block
         except NotComputable as reason:
             yield Text(str(reason), "note")
+        if said and results.refusers and not self.pooled:
+            yield Text(gettext("Only raters who agreed to share their data are counted."), "note")
 
 
 SECTIONS = (
-    Section("means", "summary", _("Mean rating by condition"), means.by_condition),
-    Section("verdicts", "summary", _("Can the engines be told from people?"), contrasts.verdicts),
-    Section("groups", "summary", _("The groups of raters compared"), means.by_group),
+    Section("answer", "summary", _("The answer"), headline.in_words, pooled=True),
+    Section("means", "summary", _("Mean rating by condition"), means.by_condition, pooled=True),
     Section(
-        "reasons", "summary", _("The reasons that raters gave"), reasons.shares, needs_study=True
+        "verdicts",
+        "summary",
+        _("Can the engines be told from people?"),
+        contrasts.verdicts,
+        pooled=True,
     ),
-    Section("exclusions", "summary", _("What was left out"), checks.exclusions),
-    Section("pairs", "tests", _("Every pair of conditions"), contrasts.pairs),
     Section(
-        "interaction", "tests", _("Do the groups rank the conditions alike?"), contrasts.interaction
+        "judged-human",
+        "summary",
+        _("How often each opponent was taken for a person"),
+        live.judged_human,
+        pooled=True,
+        only_for="live",
     ),
-    Section("skill", "tests", _("How well raters tell them apart"), skill.aucs),
-    Section("agreement", "tests", _("How far raters agree"), skill.agreement),
+    Section(
+        "further",
+        "summary",
+        _("The further questions on each game"),
+        further.by_condition,
+        pooled=True,
+    ),
+    Section(
+        "engine-scores",
+        "summary",
+        _("Each engine's score against people"),
+        live.engine_scores,
+        only_for="live",
+    ),
+    Section("groups", "summary", _("The groups of raters compared"), means.by_group, pooled=True),
+    Section(
+        "reasons",
+        "summary",
+        _("The reasons that raters gave"),
+        reasons.shares,
+        needs_study=True,
+        pooled=True,
+    ),
+    Section("exclusions", "summary", _("What was left out"), checks.exclusions, pooled=True),
+    Section(
+        "sharers",
+        "summary",
+        _("The results that the public data repeat"),
+        checks.sharers,
+        pooled=True,
+    ),
+    Section("pairs", "tests", _("Every pair of conditions"), contrasts.pairs, pooled=True),
+    Section(
+        "interaction",
+        "tests",
+        _("Do the groups rank the conditions alike?"),
+        contrasts.interaction,
+        pooled=True,
+    ),
+    Section(
+        "losers",
+        "tests",
+        _("Do losers judge differently from winners?"),
+        live.losers_and_winners,
+        only_for="live",
+    ),
+    Section(
+        "abandoned", "tests", _("Games that the opponent left"), live.abandoned, only_for="live"
+    ),
+    Section("skill", "tests", _("How well raters tell them apart"), skill.aucs, pooled=True),
+    Section("agreement", "tests", _("How far raters agree"), skill.agreement, only_for="replay"),
     Section("order", "tests", _("Does the order of the games matter?"), checks.order),
     Section(
         "strength",
@@ -66,9 +144,12 @@ SECTIONS = (
         skill.strength,
         needs_study=True,
     ),
-    Section("mix", "tests", _("The safest mix of engines (exploratory)"), mix.safest),
-    Section("matrix", "games", _("Raters by games"), games.matrix),
-    Section("disputes", "games", _("Where the groups disagree most"), games.disputes),
+    Section("mix", "tests", _("The safest mix of engines (exploratory)"), mix.safest, pooled=True),
+    Section("matrix", "games", _("Raters by games"), games.matrix, only_for="replay"),
+    Section("played", "games", _("The games that were played"), live.games, only_for="live"),
+    Section(
+        "disputes", "games", _("Where the groups disagree most"), games.disputes, only_for="replay"
+    ),
     Section(
         "timelines",
         "games",
@@ -82,8 +163,16 @@ SECTIONS = (
         _("Answers before and after, by code"),
         answers.by_code,
         needs_study=True,
+        pooled=True,
     ),
-    Section("answers", "answers", _("Answers by question"), answers.by_question, needs_study=True),
+    Section(
+        "answers",
+        "answers",
+        _("Answers by question"),
+        answers.by_question,
+        needs_study=True,
+        pooled=True,
+    ),
 )
 
 

@@ -17,14 +17,18 @@ from survey.analysis.sections import parts
 def verdicts(results: Results) -> Iterator[Block]:
     parts.require_ratings(results)
     comparer, margin = results.comparer, results.data.margin
+    family = results.verdicts
+    if not results.has_people:
+        if not family:
+            raise NotComputable(_("This needs ratings of at least two conditions."))
+        yield parts.families_table("verdicts", "", [(_("The engines against each other"), family)])
+        return
     if HUMAN not in comparer.conditions or not comparer.engines:
         raise NotComputable(_("This needs ratings of both human and engine games."))
-    family = comparer.against_human()
-    columns = [_("Engine"), _("Verdict"), _("Difference"), _("95% interval"), _("p (Holm)"), "AUC"]
-    rows = [[each.first, parts.verdict_cell(each), *_evidence(results, each)] for each in family]
-    yield Table("verdicts", _("Each engine against the human games"), columns, rows, labels=2)
+    yield verdicts_table("verdicts", results)
+    yield from parts.caveats(results)
     if equivalence_is_unproven(family):
-        yield _guessing_warning(results, None)
+        yield parts.guessing_warning(results, None)
     if comparer.groups_merged:
         note = _("One group has too few ratings to stand alone, so these tests ignore the groups.")
         yield Text(note, "note")
@@ -54,6 +58,15 @@ def verdicts(results: Results) -> Iterator[Block]:
         )
 
 
+def verdicts_table(key: str, results: Results) -> Table:
+    columns = [_("Engine"), _("Verdict"), _("Difference"), _("95% interval"), _("p (Holm)"), "AUC"]
+    rows = [
+        [each.first, parts.verdict_cell(each), *_evidence(results, each)]
+        for each in results.verdicts
+    ]
+    return Table(key, _("Each engine against the human games"), columns, rows, labels=2)
+
+
 def pairs(results: Results) -> Iterator[Block]:
     parts.require_ratings(results)
     comparer = results.comparer
@@ -70,14 +83,18 @@ def pairs(results: Results) -> Iterator[Block]:
         ("engine-pairs", _("The engines against each other"), comparer.between_engines),
     ):
         families = [(results.group_label(group), compare(group)) for group in comparer.strata]
-        if any(family for _label, family in families):
+        if (results.has_people or key == "engine-pairs") and any(
+            family for _label, family in families
+        ):
             yield parts.families_table(key, caption, families)
     for group in comparer.strata:
         if equivalence_is_unproven(comparer.against_human(group)):
-            yield _guessing_warning(results, group)
+            yield parts.guessing_warning(results, group)
 
 
 def interaction(results: Results) -> Iterator[Block]:
+    if len(results.data.groups) < 2:
+        return
     parts.require_groups(results)
     yield Text(
         _(
@@ -102,11 +119,3 @@ def _evidence(results: Results, comparison: Comparison) -> parts.Cells:
         return [parts.why_not(comparison.estimate, 3), area]
     cells = parts.comparison_cells(comparison)
     return [*cells[:2], cells[-1], area]
-
-
-def _guessing_warning(results: Results, group: str | None) -> Text:
-    warning = _(
-        "%(raters)s: no engine was told from the human games, so “equivalent” may only mean that "
-        "these raters were guessing. Guessing also gives equal means."
-    )
-    return Text(warning % {"raters": results.group_label(group)}, "warning")

@@ -22,11 +22,12 @@ _LEFT_OUT = {score: Cell(f"({score})", "absent") for score in SCORES}
 
 
 def matrix(results: Results) -> Iterator[Block]:
-    parts.require_ratings(results)
+    if results.submitted.empty:
+        raise NotComputable(_("There are no ratings to compare."))
     yield Text(_("Every rating, from 1 (computer) to 5 (human). Those in brackets were left out."))
     games = list(results.game_conditions)
     shown = games[: GAMES_A_TABLE * MOST_TABLES]
-    columns = results.data.ratings[["participant", "game", "score", "left_out"]].to_numpy()
+    columns = results.submitted[["participant", "game", "score", "left_out"]].to_numpy()
     cells = {(rater, game): (_LEFT_OUT if why else _COUNTED)[s] for rater, game, s, why in columns}
     for start in range(0, len(shown), GAMES_A_TABLE):
         key = f"matrix-{start // GAMES_A_TABLE + 1}"
@@ -34,7 +35,6 @@ def matrix(results: Results) -> Iterator[Block]:
     if len(games) > len(shown):
         note = _("Only the first %(count)s games are shown. The export has them all.")
         yield Text(note % {"count": len(shown)}, "note")
-    yield from parts.sharing_note(results)
 
 
 def disputes(results: Results) -> Iterator[Block]:
@@ -90,8 +90,12 @@ def timelines(results: Results) -> Iterator[Block]:
             )
             for move, count in results.telling_moves(game)[:TELLING_MOVES]
         ]
+        if results.is_live and not top:
+            continue
         blanks = [""] * (TELLING_MOVES - len(top))
-        rows.append([Cell(game, game=game), condition, wording.number(means[game]), *top, *blanks])
+        rows.append(
+            [Cell(game, game=game), condition, wording.number(means.get(game)), *top, *blanks]
+        )
     columns = [_("Game"), _("Condition"), _("Mean")]
     most = Cell(_("Most often marked or cited (raters)"), span=TELLING_MOVES)
     yield Table("timelines", "", [*columns, most], rows, labels=2)
@@ -107,7 +111,7 @@ def reasons_for(results: Results, game: str) -> list[Quote]:
         Quote(
             results.rater_name(rater),
             reasons[rater],
-            _(wording.SCORE_LABELS[score]) if results.may_show(rater) else "",
+            _(wording.SCORE_LABELS[score]),
         )
         for rater, _group, score in sorted(ratings.to_numpy(), key=lambda row: groups.index(row[1]))
         if reasons.get(rater) and results.may_quote(rater)
@@ -119,14 +123,14 @@ def _matrix_table(
 ) -> Table:
     means = results.game_means.loc[list(games)]
     rows: list[parts.Cells] = []
-    for group in results.comparer.groups:
-        of_group = [Cell(wording.number(mean, 1), "mean") for mean in means[group]]
-        rows.append([Cell(results.group_label(group), "mean"), *of_group])
-        for rater in results.shown_raters:
-            if results.data.raters[rater].group == group:
-                scores: parts.Cells = [cells.get((rater, game), "") for game in games]
-                if any(scores):
-                    rows.append([results.rater_name(rater), *scores])
+    for group, raters in groupby(results.raters, lambda rater: results.data.raters[rater].group):
+        of_group = means[group] if group in means else [None] * len(games)
+        mean_cells = (Cell(wording.number(mean, 1), "mean") for mean in of_group)
+        rows.append([Cell(results.group_label(group), "mean"), *mean_cells])
+        for rater in raters:
+            scores: parts.Cells = [cells.get((rater, game), "") for game in games]
+            if any(scores):
+                rows.append([results.rater_name(rater), *scores])
     runs = groupby(results.game_conditions[game] for game in games)
     spanners = [Cell(""), *(Cell(condition, span=len(list(run))) for condition, run in runs)]
     columns: parts.Cells = [_("Rater"), *(Cell(game, game=game) for game in games)]

@@ -54,10 +54,8 @@ def safest(results: Results) -> Iterator[Block]:
 
 
 def _cells(share: Share) -> list[str]:
-    if share.interval is None or share.used is None:
-        return [wording.percent(share.share), wording.NOTHING, wording.NOTHING]
-    low, high = map(wording.percent, share.interval)
-    return [wording.percent(share.share), f"[{low}, {high}]", wording.percent(share.used)]
+    used = wording.NOTHING if share.used is None else wording.percent(share.used)
+    return [wording.percent(share.share), wording.percent_interval(share.interval), used]
 
 
 def _sureness(found: SafestMix) -> str:

@@ -1,12 +1,13 @@
 """Pieces that several sections use."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from survey.analysis import wording
 from survey.analysis.agreement import Agreement
-from survey.analysis.blocks import Cell, Table, Text
-from survey.analysis.comparisons import Comparison
+from survey.analysis.blocks import Block, Cell, Table, Text
+from survey.analysis.comparisons import Comparer, Comparison
 from survey.analysis.crossed import Estimate
+from survey.analysis.dataset import CodingAccount
 from survey.analysis.errors import NotComputable
 from survey.analysis.language import gettext as _
 from survey.analysis.results import Results
@@ -64,6 +65,14 @@ def verdict_cell(comparison: Comparison) -> Cell:
     return Cell(wording.verdict_label(comparison), f"verdict {comparison.verdict or 'absent'}")
 
 
+def means_table(key: str, caption: str, comparer: Comparer) -> Table:
+    rows = [
+        [mean.condition, wording.number(mean.value), wording.interval(mean.interval), f"{mean.n:,}"]
+        for mean in comparer.means([None])
+    ]
+    return Table(key, caption, [_("Condition"), _("Mean"), _("95% interval"), "n"], rows)
+
+
 def families_table(
     key: str, caption: str, families: Iterable[tuple[str, Sequence[Comparison]]]
 ) -> Table:
@@ -78,21 +87,36 @@ def families_table(
     return Table(key, caption, columns, rows, labels=2)
 
 
-def sharing_note(results: Results) -> list[Text]:
-    hidden = results.ratings["participant"].nunique() - len(results.shown_raters)
-    if not hidden:
-        return []
-    note = _(
-        "Raters not shown singly, as they did not agree to share their data: %(count)s. "
-        "Means and tests include them."
+def caveats(results: Results) -> list[Text]:
+    warning = _("For %(engines)s, the blinding check warned: %(warning)s")
+    return [
+        Text(warning % {"engines": ", ".join(engines), "warning": caveat.text}, "warning")
+        for caveat in results.data.caveats
+        if (engines := [key for key in results.comparer.engines if key in caveat.conditions])
+    ]
+
+
+def guessing_warning(results: Results, group: str | None) -> Text:
+    warning = _(
+        "%(raters)s: no engine was told from the human games, so “equivalent” may only mean that "
+        "these raters were guessing. Guessing also gives equal means."
     )
-    return [Text(note % {"count": hidden}, "note")]
+    return Text(warning % {"raters": results.group_label(group)}, "warning")
 
 
-def trend_table(key: str, caption: str, trend: Trend) -> Table:
+def coding_account(key: str, account: CodingAccount) -> Iterator[Block]:
+    yield Text(account.statement, "note")
+    rows = [[label, *agreement_cells(a)] for label, a in account.agreement.items() if a.units]
+    if rows:
+        columns = [_("Category"), "α", _("95% interval"), _("Texts coded twice")]
+        yield Table(key, _("The coders' agreement (Krippendorff's alpha)"), columns, rows)
+
+
+def trend_table(results: Results, key: str, caption: str, trend: Trend) -> Table:
     rows = [
         [_("Human games"), *estimate_cells(trend.human)],
         [_("Engine games"), *estimate_cells(trend.engines)],
         [_("The gap between them"), *estimate_cells(trend.gap)],
     ]
-    return Table(key, caption, ["", *estimate_columns(_("Change in rating"))], rows)
+    shown = rows if results.has_people else rows[1:2]
+    return Table(key, caption, ["", *estimate_columns(_("Change in rating"))], shown)

@@ -17,9 +17,14 @@ def shares(results: Results) -> Iterator[Block]:
     codes, analysed = results.data.codes, results.ratings[["participant", "game", "group"]]
     if codes is None or (coded := codes.table.merge(analysed)).empty:
         raise NotComputable(_("No reason has a category yet."))
-    labels = codes.reason_categories
+    labels, account = (
+        codes.reason_categories,
+        results.data.coding_account("reason", results.ratings),
+    )
+    # A category that no reason was considered for is unmeasured, which is not 0%.
+    measured = [key for key in labels if account.unasked.get(key, 0) < account.texts]
     by_group = {
-        group: category_shares(of_group, list(labels))
+        group: category_shares(of_group, measured)
         for group in results.comparer.groups
         if len(of_group := coded[coded["group"] == group])
     }
@@ -36,7 +41,7 @@ def shares(results: Results) -> Iterator[Block]:
     rows = [
         [
             label,
-            *(cell for of_group in by_group.values() for cell in _cells(of_group[key])),
+            *(cell for of_group in by_group.values() for cell in _cells(of_group.get(key))),
             *(f"{statuses.get((key, status), 0):,}" for status in STATUSES),
         ]
         for key, label in labels.items()
@@ -52,19 +57,17 @@ def shares(results: Results) -> Iterator[Block]:
     groups = [Cell(results.group_label(group), span=len(of_a_group)) for group in by_group]
     spanners = [Cell(""), *groups, Cell(_("All codes"), span=len(STATUSES))]
     yield Table("reasons", "", columns, rows, spanners=spanners)
-    yield Text(results.data.coding_statement(), "note")
-
-    agreement = [
-        [label, *parts.agreement_cells(found)]
-        for label, found in results.data.coder_agreement().items()
-        if found.units
-    ]
-    if agreement:
-        columns = [_("Category"), "α", _("95% interval"), _("Texts coded twice")]
-        yield Table("coders", _("The coders' agreement (Krippendorff's alpha)"), columns, agreement)
+    partly = _("“%(category)s” was not considered for %(count)s of the %(texts)s reasons.")
+    for key in measured:
+        if count := account.unasked.get(key):
+            facts = {"category": labels[key], "count": count, "texts": account.texts}
+            yield Text(partly % facts, "warning")
+    yield from parts.coding_account("coders", account)
 
 
-def _cells(share: Share) -> list[str]:
+def _cells(share: Share | None) -> list[str]:
+    if share is None:
+        return [_("Not coded"), wording.NOTHING]
     bounds = (
         f" [{share.interval[0] * 100:.0f}, {share.interval[1] * 100:.0f}]" if share.interval else ""
     )

@@ -27,6 +27,8 @@ RATING_STEP = 100
 
 def aucs(results: Results) -> Iterator[Block]:
     ratings, engines, strata = results.ratings, results.comparer.engines, results.comparer.strata
+    if not results.has_people:
+        return
     together = auc(ratings, engines)
     found = {
         (engine, group): area
@@ -55,12 +57,12 @@ def aucs(results: Results) -> Iterator[Block]:
             results.group_label(results.data.raters[rater].group),
             *(wording.number(areas.get(rater)) for areas in of_raters),
         ]
-        for rater in results.shown_raters
+        for rater in results.shared.raters
+        if rater in of_raters[-1]
     ]
     if rows:
         columns = [_("Rater"), _("Group"), *engines, _("All engines")]
         yield Table("rater-auc", _("Each rater's AUC"), columns, rows, labels=2)
-    yield from parts.sharing_note(results)
 
 
 def agreement(results: Results) -> Iterator[Block]:
@@ -99,8 +101,9 @@ def strength(results: Results) -> Iterator[Block]:
             if step > 1
             else _("For a strength one rank higher")
         )
-        yield parts.trend_table(f"strength-{scale}", caption, trend(ratings, ratings["x"] / step))
-    yield from parts.sharing_note(results)
+        yield parts.trend_table(
+            results, f"strength-{scale}", caption, trend(ratings, ratings["x"] / step)
+        )
 
 
 def _area(found: Auc | NotComputable | None) -> str:
@@ -120,15 +123,14 @@ def _with_strength(results: Results, scale: str) -> pd.DataFrame:
     return ratings.assign(x=ratings["participant"].map(stated), point=ratings["participant"])
 
 
-def _strength_picture(results: Results, scale: str, ratings: pd.DataFrame) -> Picture | None:
-    points = ratings[ratings["participant"].isin(results.shown_raters)]
+def _strength_picture(results: Results, scale: str, points: pd.DataFrame) -> Picture | None:
     if points["participant"].nunique() < 2:
         return None
     stated = sorted(map(int, points["x"].unique()))
     if results.public:
         bands = {value: strength_band(scale, value) for value in stated}
         points = points.assign(x=points["x"].map({v: band.middle for v, band in bands.items()}))
-        ticks = {band.middle: _band_label(scale, band) for band in bands.values()}
+        ticks = {band.middle: band_label(scale, band) for band in bands.values()}
     else:
         ticks = {} if scale == CLUB24 else {rank: _rank(rank) for rank in stated}
     return Picture(
@@ -144,5 +146,5 @@ def _rank(rank: int) -> str:
     )
 
 
-def _band_label(scale: str, band: Band) -> str:
+def band_label(scale: str, band: Band) -> str:
     return band.label if scale == CLUB24 else f"{_rank(band.low)} – {_rank(band.high)}"

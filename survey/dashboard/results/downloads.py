@@ -1,8 +1,8 @@
 """The exports page, and its files."""
 
 import tempfile
+from collections.abc import Iterable
 from contextlib import ExitStack
-from typing import IO
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import render
@@ -10,12 +10,15 @@ from django.views.decorators.http import require_safe
 
 from survey.dashboard.access import owner_view
 from survey.dashboard.results.report import report_figures, report_html
-from survey.domain.exports.files import TABLES, Export, download_name
+from survey.domain.exports.files import Export, download_name
+from survey.domain.exports.readme import TABLES
 from survey.domain.results.selection import raters_of
 from survey.domain.study import log
 from survey.models import LogEntry, Study
 from survey.table_writing import zip_chunks
 
+# These honour the raters' choices, and have no private form.
+FOR_PRINT = ("report.html", "figures.zip")
 CONTENT_TYPES = {"csv": "text/csv; charset=utf-8", "html": "text/html; charset=utf-8"}
 
 
@@ -37,11 +40,12 @@ def exports_page(request: HttpRequest, study: Study) -> HttpResponseBase:
 @require_safe
 def download(request: HttpRequest, study: Study, name: str) -> HttpResponseBase:
     public = "public" in request.GET
-    filename = download_name(study, name, public)
+    privacy = [] if name in FOR_PRINT else ["public" if public else "private"]
+    filename = download_name(study, name, *privacy)
     # Made whole before it is sent: a stream that failed halfway would look complete.
     with ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.TemporaryFile())
-        _write(Export(study, public), name, file)
+        file.writelines(_content(study, name, public))
         on_failure.pop_all()
     file.seek(0)
     log.record(study, request.user, LogEntry.Action.EXPORTED, filename)
@@ -49,17 +53,16 @@ def download(request: HttpRequest, study: Study, name: str) -> HttpResponseBase:
     return FileResponse(file, as_attachment=True, filename=filename, content_type=kind)
 
 
-def _write(export: Export, name: str, file: IO[bytes]) -> None:
+def _content(study: Study, name: str, public: bool) -> Iterable[bytes]:
     match name.split("."):
         case [table, "csv"] if table in TABLES:
-            file.writelines(export.csv(table))
+            return Export(study, public).csv(table)
         case ["data", "zip"]:
-            file.writelines(zip_chunks(export.files()))
-        case ["figures", "zip"]:
-            file.writelines(zip_chunks(report_figures(export.study)))
-        case ["report", "html"]:
-            file.write(report_html(export.study).encode())
+            return zip_chunks(Export(study, public).files())
         case ["tables", "xlsx"]:
-            export.write_workbook(file)
-        case _:
-            raise Http404
+            return Export(study, public).workbook()
+        case ["figures", "zip"]:
+            return zip_chunks(report_figures(study))
+        case ["report", "html"]:
+            return [report_html(study).encode()]
+    raise Http404

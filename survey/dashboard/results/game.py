@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 
 from survey.analysis import wording
 from survey.analysis.blocks import Quotes
+from survey.analysis.exclusions import LeftOut
 from survey.analysis.results import Results
 from survey.analysis.sections.games import reasons_for
 from survey.dashboard.access import owner_view
@@ -42,7 +43,11 @@ def game_results(request: HttpRequest, study: Study, number: int) -> HttpRespons
     results = Results(StudyDataset(study))
     means = results.ratings[results.ratings["game"] == game.label].groupby("group")["score"]
     length = len(game.shown_moves)
+    why = results.submitted.loc[results.submitted["game"] == game.label, "left_out"]
+    drops_games = study.remembered_rule == Study.RememberedRule.GAME
     context = {
+        "dropped": drops_games and (why == LeftOut.REMEMBERED).any(),
+        "left_out": int((why != "").sum()),
         "study": study,
         "game": game,
         "previous": games_of(study).filter(number__lt=number).last(),
@@ -55,7 +60,9 @@ def game_results(request: HttpRequest, study: Study, number: int) -> HttpRespons
             if group in means.groups
         ],
         "bars": _bars(results, game),
-        "ticks": [(move, LINE_LENGTH * move // length) for move in range(0, length + 1, 10)],
+        "ticks": [
+            (move, LINE_LENGTH * move // max(length, 1)) for move in range(0, length + 1, 10)
+        ],
         "reasons": for_dashboard(
             request, study, "", Quotes("reasons", reasons_for(results, game.label))
         ),

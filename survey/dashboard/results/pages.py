@@ -27,9 +27,9 @@ def results_page(request: HttpRequest, study: Study, page: str) -> HttpResponseB
     # Answers to the first questionnaire come before any rating.
     has_data = not results.data.ratings.empty or (page == "answers" and results.data.raters)
     sections = [
-        (section, [for_dashboard(request, study, section.key, b) for b in section.blocks(results)])
+        (section, [for_dashboard(request, study, section.key, block) for block in blocks])
         for section in SECTIONS
-        if has_data and section.page == page
+        if has_data and section.page == page and (blocks := list(section.blocks(results)))
     ]
     context = {
         "study": study,
@@ -52,7 +52,7 @@ def figure(request: HttpRequest, study: Study, section: str, name: str) -> HttpR
     if picture is None or kind not in FORMATS:
         raise Http404
     content = figures.style.render(picture.draw, kind, results.data.notices)
-    disposition = content_disposition_header(False, download_name(study, name))
+    disposition = content_disposition_header(False, download_name(study, name, "private"))
     return HttpResponse(content, FORMATS[kind], headers={"Content-Disposition": disposition})
 
 

@@ -1,34 +1,39 @@
 """Which rows of a study are results. The dashboard and the exports both ask here."""
 
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from survey.analysis.exclusions import DEMO, SIMULATED, left_out
-from survey.coding.references import cited_moves
+from survey.analysis.exclusions import AMATEURS, DEMO, SIMULATED, LeftOut, left_out
+from survey.domain import coding
+from survey.domain.live.facts import PlayedTrial, played_trials
+from survey.domain.trials.quality import excluded_by_rule
 from survey.models import HUMAN, Answer, Game, Participant, Rating, Study
 
-CHUNK_ROWS = 500
+CHUNK_ROWS = 2000
+# Practice and catch games are never analysed.
+JUDGED = (Game.Role.RATED, Game.Role.LIVE)
+# Beside the keys of the study's rules, the other ground for an exclusion.
+BY_HAND = "researcher"
+
+Row = dict[str, Any]
 
 
-class Mark(NamedTuple):
-    participant: str
-    game: str
-    move: int
-    marked: bool
-    cited: bool
-
-
-@lru_cache(maxsize=64)
-def rater_label(number: int) -> str:
-    return Participant(number=number).label
+class GameName(NamedTuple):
+    label: str
+    condition: str
+    moves_shown: int
 
 
 def notices(study: Study) -> list[str]:
     """What must be said wherever the study's results go."""
-    return [SIMULATED] * study.simulated + [DEMO] * study.demo_humans
+    return (
+        [SIMULATED] * study.simulated
+        + [DEMO] * study.demo_humans
+        + [AMATEURS] * study.bundled_amateurs
+    )
 
 
 def raters_of(study: Study) -> QuerySet[Participant]:
@@ -38,53 +43,136 @@ def raters_of(study: Study) -> QuerySet[Participant]:
 
 
 def games_of(study: Study) -> QuerySet[Game]:
-    return study.games.filter(role=Game.Role.RATED, condition__isnull=False)
+    return study.games.filter(role__in=JUDGED, condition__isnull=False)
 
 
-def ratings_by(raters: QuerySet[Participant]) -> QuerySet[Rating]:
-    return Rating.objects.filter(trial__participant__in=raters)
+class Selection:
+    """A study's raters and games as they are now, and those raters' answers under their labels."""
 
+    def __init__(self, study: Study, sharers_only: bool = False) -> None:
+        self.study = study
+        self._raters = raters_of(study).filter(**{"may_share": True} if sharers_only else {})
+        groups = {group.pk: group for group in study.groups.all()}
+        self.people = {person.pk: person for person in self._raters.defer("draft", "activity")}
+        for person in self.people.values():
+            person.group = groups[person.group_id]
+        self._who = {pk: (person.label, person.group.key) for pk, person in self.people.items()}
+        games = games_of(study).values_list("id", "number", "condition__key", "length", "cut_at")
+        self.games = {
+            pk: GameName(Game(number=number).label, condition, min(length, cut or length))
+            for pk, number, condition, length, cut in games
+        }
 
-def answers_by(raters: QuerySet[Participant]) -> QuerySet[Answer]:
-    return Answer.objects.filter(participant__in=raters)
-
-
-class Exclusions:
-    """The study's rules for leaving a rating out."""
-
-    def __init__(self, study: Study) -> None:
-        counted = raters_of(study).filter(exclusion_reason="")
-        self._excluded = set(
-            raters_of(study).exclude(exclusion_reason="").values_list("id", flat=True)
-        )
-        self._dropped_games: set[int] = set()
-        if study.remembered_rule == Study.RememberedRule.GAME:
-            remembered = ratings_by(counted).filter(
-                remembered=True, trial__game__condition__key=HUMAN
+    @cached_property
+    def grounds(self) -> dict[int, list[str]]:
+        """For each excluded rater, the rules that they fell under, or `BY_HAND`."""
+        by_rule = excluded_by_rule(self.study)
+        return {
+            pk: grounds
+            for pk, person in self.people.items()
+            if (
+                grounds := [
+                    *map(str, by_rule.get(pk, [])),
+                    *[BY_HAND] * bool(person.exclusion_reason),
+                ]
             )
-            self._dropped_games = set(remembered.values_list("trial__game", flat=True))
+        }
 
-    def why(self, participant_id: int, game_id: int, condition: str, remembered: bool) -> str:
-        return left_out(
-            is_human=condition == HUMAN,
-            remembered=remembered,
-            excluded=participant_id in self._excluded,
-            game_dropped=game_id in self._dropped_games,
+    @cached_property
+    def played(self) -> dict[int, PlayedTrial]:
+        return played_trials(self.study) if self.study.is_live else {}
+
+    def ratings(self, *fields: str) -> Iterator[Row]:
+        """Each rater's in their order, with why it is left out, and any further `fields`."""
+        dropped, grounds = self._dropped_games, self.grounds
+        own = ("id", "trial", "trial__position", "score", "remembered")
+        for rater, game, pk, trial, position, score, remembered, *more in self._rows(*own, *fields):
+            (participant, group), (label, condition, _moves) = self._who[rater], self.games[game]
+            played = self.played.get(trial)
+            yield {
+                "id": pk,
+                "rater_id": rater,
+                "participant": participant,
+                "group": group,
+                "game": label,
+                "condition": condition,
+                "position": position,
+                "score": score,
+                "remembered": remembered,
+                "left_out": left_out(
+                    is_human=condition == HUMAN,
+                    remembered=remembered,
+                    excluded=rater in grounds,
+                    game_dropped=game in dropped,
+                    opponent_left=bool(played and played.opponent_left),
+                ),
+                "opponent": played.opponent if played else "",
+                "result": played.result if played else "",
+                **dict(zip(fields, more, strict=True)),
+            }
+
+    def further_ratings(self) -> Iterator[Row]:
+        for rating in self.ratings("scales"):
+            for question, score in rating["scales"].items():
+                yield {**rating, "question": question, "score": score}
+
+    def marks(self) -> Iterator[Row]:
+        """Each move that a rating marks, or that its reason cites."""
+        coding.catch_up(self.study)
+        for rater, game, marked, cited in self._rows("marked_moves", "reading__cited_moves"):
+            label, _condition, moves_shown = self.games[game]
+            for move in sorted({*marked, *(cited or ())}):
+                if 1 <= move <= moves_shown:  # An imported archive may hold any number.
+                    yield {
+                        "participant": self._who[rater][0],
+                        "game": label,
+                        "move": move,
+                        "marked": move in marked,
+                        "cited": move in (cited or ()),
+                    }
+
+    def reasons(self, game: str) -> dict[str, str]:
+        written = self._rows("reason", trial__game=self.game_id(game))
+        return {self._who[rater][0]: reason for rater, _game, reason in written}
+
+    def answers(self) -> Iterator[Row]:
+        stored = Answer.objects.filter(participant__in=self._raters)
+        ordered = stored.order_by("participant__number", "-question__stage", "question__order")
+        asked = ("question__key", "question__stage", "question__kind")
+        for pk, rater, value, key, stage, kind in ordered.values_list(
+            "id", "participant", "value", *asked
+        ).iterator(CHUNK_ROWS):
+            if rater in self._who:
+                participant, group = self._who[rater]
+                yield {
+                    "id": pk,
+                    "rater_id": rater,
+                    "participant": participant,
+                    "group": group,
+                    "question": key,
+                    "stage": stage,
+                    "kind": kind,
+                    "value": value,
+                    "left_out": LeftOut.EXCLUDED.value if rater in self.grounds else "",
+                }
+
+    def game_id(self, label: str) -> int:
+        return next(pk for pk, game in self.games.items() if game.label == label)
+
+    @cached_property
+    def _dropped_games(self) -> set[int]:
+        if self.study.remembered_rule != Study.RememberedRule.GAME:
+            return set()
+        return {
+            game
+            for rater, game in self._rows(remembered=True)
+            if self.games[game].condition == HUMAN and rater not in self.grounds
+        }
+
+    def _rows(self, *fields: str, **wanted: Any) -> Iterator[tuple]:
+        """The ids of each rating's rater and game, and then its `fields`."""
+        ratings = Rating.objects.filter(trial__participant__study=self.study, **wanted)
+        rows = ratings.order_by("trial__participant__number", "trial__position").values_list(
+            "trial__participant", "trial__game", *fields
         )
-
-
-def marks_in(study: Study, ratings: QuerySet[Rating]) -> Iterator[Mark]:
-    """Each move that a rating marks, or that its reason cites."""
-    games = {
-        game.pk: (game.label, game.shown_moves, game.notation["japanese"])
-        for game in games_of(study)
-    }
-    rows = ratings.order_by("id").values_list(
-        "trial__participant__number", "trial__game", "reason", "marked_moves"
-    )
-    for number, game_id, reason, marked in rows.iterator(CHUNK_ROWS):
-        game, moves, notation = games[game_id]
-        cited = cited_moves(reason, moves, notation) if reason else []
-        for move in sorted({*marked, *cited}):
-            if 1 <= move <= len(moves):  # An imported archive may hold any number.
-                yield Mark(rater_label(number), game, move, move in marked, move in cited)
+        return (r for r in rows.iterator(CHUNK_ROWS) if r[0] in self._who and r[1] in self.games)

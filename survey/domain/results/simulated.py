@@ -14,10 +14,11 @@ from survey.domain.archive.cloning import clone_study
 from survey.domain.errors import DomainError
 from survey.domain.opening.admitting import open_study
 from survey.domain.opening.readiness import obstacles
+from survey.domain.people.letters import next_letter
 from survey.domain.people.recruiting import add_participant
-from survey.domain.results.selection import games_of
 from survey.domain.study import lifecycle
 from survey.domain.trials.order import deal_games
+from survey.domain.trials.quiz import board_questions
 from survey.models import HUMAN, Answer, Game, Participant, Question, RaterGroup, Rating, Study
 
 PHRASES = tomllib.loads(Path(__file__).with_name("simulated.toml").read_text("utf-8"))
@@ -35,6 +36,8 @@ def simulated_copy(study: Study, owner: User | None, seed: int = 1) -> Study:
     """A closed copy, with about as many raters as were planned. `study` is not touched."""
     if study.simulated:
         raise DomainError(_("This study already has simulated raters."))
+    if study.is_live:
+        raise DomainError(_("Only a study of replayed games can be filled with simulated raters."))
     if found := obstacles(study):
         raise DomainError(" ".join(found))
     slug = lifecycle.free_slug(f"{study.slug[:34]}-simulated")
@@ -56,8 +59,10 @@ def simulated_copy(study: Study, owner: User | None, seed: int = 1) -> Study:
 class SimulatedPanel:
     def __init__(self, study: Study, seed: int) -> None:
         self._study, self._rng = study, Random(seed)
-        self._questions = list(study.questions.all())
-        self._games = {game.pk: game for game in games_of(study).select_related("condition")}
+        self._questions = list(study.questions.exclude(stage=Question.Stage.TRIAL))
+        self._of_each_game = list(study.questions.filter(stage=Question.Stage.TRIAL))
+        shown = study.games.filter(role__in=(Game.Role.RATED, Game.Role.CATCH))
+        self._games = {game.pk: game for game in shown.select_related("condition")}
         self._game_effects = {pk: self._rng.gauss(0, GAME_SD) for pk in self._games}
         # Raters tend to point to the same few moves.
         self._striking = {
@@ -84,6 +89,9 @@ class SimulatedPanel:
             finished_at=now,
         )
         rater.rated_count = len(deal_games(rater, rng))
+        rater.letter = next_letter(rater)
+        if self._study.quiz:
+            rater.quiz_answers = {question.key: question.right for question in board_questions()}
         rater.save()
         leniency = rng.gauss(-PROFESSIONALS_SCEPTICISM * (is_professional - 0.5), RATER_SD)
         ratings = []
@@ -99,7 +107,7 @@ class SimulatedPanel:
     def _rating(self, game: Game, leniency: float, language: str) -> Rating:
         rng, condition = self._rng, str(game.condition)
         expected = MEANS.get(condition, OTHER_MEAN) + self._game_effects[game.pk] + leniency
-        score = min(max(round(rng.gauss(expected, RESIDUAL_SD)), 1), 5)
+        score = 1 if game.role == Game.Role.CATCH else self._on_the_scale(expected)
         leaning = "human" if score > 3 else "computer" if score < 3 else "neither"
         number = rng.choices([*self._striking[game.pk], self._some_move(game)], [5, 2, 1, 2])[0]
         phrase = self._favouring_the_first(PHRASES["reasons"][leaning][language])
@@ -110,6 +118,8 @@ class SimulatedPanel:
             marked_moves=[number] if rng.random() < 0.5 else [],
             active_seconds=round(rng.lognormvariate(5.3, 0.4), 1),
             furthest_move=len(game.shown_moves),
+            moves_seen=len(game.shown_moves),
+            scales={q.key: self._on_the_scale(expected) for q in self._of_each_game},
         )
 
     def _answers(self, rater: Participant) -> Iterator[Answer]:
@@ -126,6 +136,9 @@ class SimulatedPanel:
             else:
                 continue
             yield Answer(participant=rater, question=question, value=value)
+
+    def _on_the_scale(self, expected: float) -> int:
+        return min(max(round(self._rng.gauss(expected, RESIDUAL_SD)), 1), 5)
 
     def _some_move(self, game: Game) -> int:
         length = len(game.shown_moves)

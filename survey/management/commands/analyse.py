@@ -24,7 +24,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "ratings",
             type=Path,
-            help="CSV or xlsx with participant, group, game, condition and score",
+            help="CSV or xlsx with participant, game, condition and score, and perhaps group",
         )
         parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
         parser.add_argument(
@@ -32,6 +32,13 @@ class Command(BaseCommand):
             type=float,
             default=DEFAULT_MARGIN,
             help=f"the equivalence margin, on the 1-5 scale (default: {DEFAULT_MARGIN})",
+        )
+        parser.add_argument(
+            "--primary",
+            nargs=2,
+            default=(),
+            metavar="CONDITION",
+            help="two conditions whose difference is also given unadjusted",
         )
         parser.add_argument(
             "--figures",
@@ -44,7 +51,13 @@ class Command(BaseCommand):
         if not 0 < options["margin"] <= 4:
             raise CommandError("--margin must be above 0, and at most 4.")
         dataset, unscored = read_ratings(options["ratings"])
-        results = Results(replace(dataset, margin=options["margin"]))
+        primary = options["primary"]
+        if unknown := [name for name in primary if name not in dataset.conditions]:
+            known = ", ".join(dataset.conditions)
+            raise CommandError(
+                f"--primary: no rating has the condition {unknown[0]}. Found: {known}."
+            )
+        results = Results(replace(dataset, margin=options["margin"], primary_contrast=primary))
         for remark in _remarks(results, unscored):
             self.stderr.write(remark, style_func=str)
         if options["json"]:
@@ -64,5 +77,7 @@ def _remarks(results: Results, unscored: int) -> list[str]:
         remarks.append("The table has no ratings to analyse.")
     elif HUMAN not in results.data.conditions:
         found = ", ".join(results.data.conditions)
-        remarks.append(f"No condition is named {HUMAN}, so there are no verdicts. Found: {found}.")
+        remarks.append(
+            f"No condition is named {HUMAN}, so none is tested against people. Found: {found}."
+        )
     return remarks

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -32,18 +33,34 @@ class Command(BaseCommand):
             choices=dict(settings.LANGUAGES),
             help="also write report.html and figures/, in this language (default: en)",
         )
+        parser.add_argument(
+            "--language",
+            choices=dict(settings.LANGUAGES),
+            help="the language of everything written (default: the report's, or en)",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         study, folder = find_study(options["study"]), options["out"]
-        Export(study, options["public"]).write_folder(folder)
-        if options["report"]:
-            # The tables need no pandas, which is slow to load.
-            from survey.dashboard.results.report import report_figures, report_html
-
-            with translation.override(options["report"]):
-                (folder / "report.html").write_text(report_html(study), encoding="utf-8")
-                write_files(folder / "figures", report_figures(study))
+        with translation.override(options["language"] or options["report"] or "en"):
+            written = write_files(
+                folder, _files(Export(study, options["public"]), bool(options["report"]))
+            )
+        # An earlier export may have left a game here that this one must not hold.
+        for stale in set(folder.glob("games/g[0-9]*.kif")) - set(written):
+            stale.unlink()
         detail = "export_study --public" if options["public"] else "export_study"
         log.record(study, None, LogEntry.Action.EXPORTED, detail)
-        for message in (*notices(study), f"Wrote {folder}"):
+        kind = "public" if options["public"] else "private"
+        for message in (*notices(study), f"Wrote the {kind} export to {folder}"):
             self.stderr.write(message, style_func=str)
+
+
+def _files(export: Export, with_report: bool) -> Iterator[tuple[str, Iterable[bytes]]]:
+    yield from export.files()
+    yield "tables.xlsx", export.workbook()
+    if with_report:
+        # The tables need no pandas, which is slow to load.
+        from survey.dashboard.results.report import report_figures, report_html
+
+        yield "report.html", [report_html(export.study).encode()]
+        yield from ((f"figures/{name}", file) for name, file in report_figures(export.study))

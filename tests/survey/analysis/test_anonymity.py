@@ -1,14 +1,6 @@
 import pytest
 
-from survey.analysis.anonymity import Lettering, strength_band
-
-
-def test_letters_are_the_papers_and_never_repeat():
-    lettering = Lettering(["professional", "amateur", "student"])
-    groups = ["amateur", "professional", "student", *["amateur"] * 27]
-    letters = [lettering.next(group) for group in groups]
-    assert letters[:4] == ["A", "a", "A2", "B"]
-    assert letters[-3:] == ["Z", "AA", "AB"]
+from survey.analysis.anonymity import strength_band
 
 
 @pytest.mark.parametrize(

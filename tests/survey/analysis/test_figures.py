@@ -12,7 +12,9 @@ from survey.analysis.exclusions import SIMULATED
 from survey.analysis.figures import style
 from survey.analysis.figures.diagram import diagram_figure
 from survey.analysis.figures.means import means_figure
+from survey.analysis.figures.reasons import shares_figure
 from survey.analysis.results import Results
+from survey.analysis.shares import Share
 from tests.panels import CONDITIONS, results_of, stored_panel
 
 
@@ -61,3 +63,22 @@ def test_scores_and_groups_differ_in_grey():
     first, second = style.group_style(0), style.group_style(1)
     assert first["marker"] != second["marker"]
     assert lightness(second["color"]) - lightness(first["color"]) > 0.3
+
+
+def test_long_labels_stay_apart():
+    alike = [
+        f"A mistake that only a person would make {when}, and a tired one"
+        for when in ("early", "late")
+    ]
+    assert len(set(style.shortened(alike, 20))) == 2
+    assert style.shortened(["short", "engine-" + "x" * 30 + "-v2"], 13) == [
+        "short",
+        "engine…xxx-v2",
+    ]
+
+    labels = {"early": alike[0], "late": alike[1], "new": "Added later"}
+    shares = {"amateur": dict.fromkeys(("early", "late"), Share(1, 0, 2, None))}
+    (axes,) = shares_figure(results_of(stored_panel()), shares, labels).axes
+    drawn = [label.get_text().replace("\n", " ") for label in axes.get_yticklabels()]
+    assert drawn == list(labels.values())
+    assert [text.get_text().strip() for text in axes.texts] == ["50%", "50%", "Not coded"]

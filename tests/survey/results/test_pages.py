@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from survey.domain.coding.codes import settle
 from survey.domain.coding.texts import Text
+from survey.domain.trials.withdrawal import erase
 from survey.models import Answer, Question, Rating, Study
 from tests import factories
 from tests.panel_study import add_rater, fill
@@ -55,6 +56,12 @@ def test_a_study_may_drop_a_remembered_game_for_everyone(study, visit):
     assert [row[1] for row in table(page, "exclusions")][1:3] == ["1", "3"]
     assert [row[3] for row in table(page, "means")] == ["23", "20", "20", "16"]
 
+    rows = {row[0]: row for row in table(visit("results_games"), "matrix-1")}
+    assert (rows["Amateur"][16], rows["A (p003)"][16], rows["D (p006)"][1]) == ("–", "(4)", "(3)")
+    assert "This game was dropped" in visit("results_game", 16)
+    assert "This game was dropped" not in visit("results_game", 18)
+    assert "left out, and are not shown here: 1." in visit("results_game", 18)
+
 
 def test_a_settled_code_replaces_the_suggestion_in_figure_3(study, visit):
     fill(study)
@@ -65,6 +72,31 @@ def test_a_settled_code_replaces_the_suggestion_in_figure_3(study, visit):
     after = {row[0]: row for row in table(visit("results"), "reasons")}
     assert after["Looks like a mistake"][2] == "0"
     assert after["Shows emotion"][1:3] + after["Shows emotion"][-3:] == ["100%", "1", "0", "1", "0"]
+
+
+def test_a_category_added_after_the_coding_is_not_a_measured_zero(study, visit):
+    fill(study)
+    for rating in Rating.objects.exclude(reason=""):
+        settle(study, Text("reason", rating.pk, rating.reason), ["emotion"])
+    study.categories.create(key="late", label={"en": "Added late"}, order=99)
+    page = visit("results")
+    assert table(page, "reasons")[-1][:3] == ["Added late", "Not coded", "–"]
+    assert table(page, "reasons")[0][1].startswith("0%")
+    # The excluded rater's reason is in neither the figure nor the note under it.
+    assert "Of 5 texts" in page
+
+
+def test_a_raters_letter_outlives_anothers_withdrawal(study, visit):
+    fill(study)
+    erase(study.participants.get(number=3))
+    assert "B (p004)" in [row[0] for row in table(visit("results_games"), "matrix-1")]
+
+
+def test_results_open_with_the_answer_and_call_their_download_private(study, visit):
+    fill(study)
+    page = visit("results")
+    assert page.index("noise was told from people") < page.index("<figure")
+    assert "Ratings as CSV (private)" in page
 
 
 def test_game_by_game(study, visit):

@@ -5,6 +5,7 @@ import zipfile
 from django.urls import reverse
 
 from survey.analysis.exclusions import DEMO, SIMULATED
+from survey.domain.results.dataset import StudyDataset
 from survey.domain.results.simulated import simulated_copy
 from survey.domain.study.lifecycle import create_study
 from survey.models import Rating, Study
@@ -29,7 +30,7 @@ def test_the_preview_fills_a_copy_that_is_marked_everywhere(researcher, research
     with zipfile.ZipFile(io.BytesIO(download.getvalue())) as archive:
         files = {name: archive.read(name).decode("utf-8-sig") for name in archive.namelist()}
     unmarked = {name for name, text in files.items() if SIMULATED not in text or DEMO not in text}
-    assert unmarked == {"codings.csv"}, "which has no rows"
+    assert unmarked == {"codings.csv", "further_ratings.csv"}, "which have no rows"
     ratings = list(csv.DictReader(io.StringIO(files["ratings.csv"])))
     assert {row["notice"] for row in ratings} == {f"{SIMULATED} {DEMO}"}
 
@@ -47,3 +48,18 @@ def test_a_study_without_games_is_refused_and_leaves_no_copy(researcher, researc
     (message,) = page.context["messages"]
     assert "games" in str(message)
     assert list(Study.objects.all()) == [study]
+
+
+def test_simulated_raters_pass_the_checks_and_answer_the_further_questions(researcher):
+    checks = {"quiz": True, "catch_games": 1, "applied_exclusions": Study.Exclusion.values}
+    study = factories.make_study(researcher, opened=False, subset_size=2, **checks)
+    choices = [{"key": str(point), "label": {"en": str(point)}} for point in range(1, 6)]
+    study.questions.create(
+        stage="trial", kind="scale", key="fun", prompt={"en": "Fun?"}, choices=choices
+    )
+    data = StudyDataset(simulated_copy(study, researcher))
+    assert (Rating.objects.count(), len(data.further_ratings)) == (11 * 9, 11 * 8)
+    assert (
+        "".join(rater.letter for rater in data.raters.values() if not rater.excluded)
+        == "abcdeABCDEF"
+    )

@@ -1,0 +1,130 @@
+"""What only games that the raters played themselves can show."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from survey.analysis import wording
+from survey.analysis.anonymity import strength_band
+from survey.analysis.blocks import Block, Cell, Table, Text
+from survey.analysis.comparisons import HUMAN, Comparer
+from survey.analysis.errors import NotComputable, attempt
+from survey.analysis.exclusions import LeftOut
+from survey.analysis.language import gettext as _
+from survey.analysis.results import Results
+from survey.analysis.sections import parts
+from survey.analysis.sections.skill import SCALES, band_label
+from survey.analysis.shares import proportion
+
+# What the engine gets for each result of the rater's.
+ENGINE_POINTS = {"loss": 1.0, "draw": 0.5, "win": 0.0}
+
+
+def judged_human(results: Results) -> Iterator[Block]:
+    parts.require_ratings(results)
+    rows = []
+    for condition in results.comparer.conditions:
+        ratings = results.ratings[results.ratings["condition"] == condition]
+        rows.append([condition, *_proportion_cells(ratings, ratings["score"] > 3)])
+    columns = [_("Opponent"), _("Judged human"), _("95% interval"), "n"]
+    yield Table("judged-human", "", columns, rows)
+    yield Text(_("“Probably human” and “definitely human” count as judged human."), "note")
+
+
+def engine_scores(results: Results) -> Iterator[Block]:
+    ratings = results.ratings
+    played = ratings[(ratings["condition"] != HUMAN) & ratings["result"].isin(ENGINE_POINTS)]
+    if played.empty:
+        raise NotComputable(_("No game against an engine has been rated yet."))
+    bands = _strength_bands(results)
+    rows: list[parts.Cells] = []
+    for engine in results.comparer.engines:
+        games = played[played["condition"] == engine]
+        by_band = {label: games[games["participant"].isin(who)] for label, who in bands.items()}
+        rows += [
+            [engine, label, *_proportion_cells(some, some["result"].map(ENGINE_POINTS))]
+            for label, some in {_("All raters"): games, **by_band}.items()
+            if len(some)
+        ]
+    columns = [_("Engine"), _("Against"), _("Score"), _("95% interval"), _("Games")]
+    yield Table("engine-scores", "", columns, rows, labels=2)
+    yield Text(_("A draw counts half. Strength is as the raters stated it."), "note")
+
+
+def losers_and_winners(results: Results) -> Iterator[Block]:
+    parts.require_ratings(results)
+    rows = []
+    for condition in results.comparer.conditions:
+        ratings = results.ratings[results.ratings["condition"] == condition]
+        comparer = Comparer(
+            ratings.assign(condition=ratings["result"], group=""), ["loss", "win"], [""]
+        )
+        means = (ratings.loc[ratings["result"] == result, "score"] for result in ("loss", "win"))
+        cells = [f"{wording.number(scores.mean())} ({len(scores)})" for scores in means]
+        difference = attempt(comparer.contrast, {"loss": 1, "win": -1})
+        rows.append([condition, *cells, *parts.estimate_cells(difference)])
+    columns = [_("Losers (n)"), _("Winners (n)"), *parts.estimate_columns(_("Difference"))]
+    yield Table("losers", _("Mean rating of the opponent"), [_("Opponent"), *columns], rows)
+    yield Text(
+        _(
+            "Who wins is not dealt at random, so a difference need not come from losing. The p "
+            "values are not adjusted."
+        ),
+        "note",
+    )
+
+
+def abandoned(results: Results) -> Iterator[Block]:
+    if not results.has_people:
+        return
+    submitted = results.submitted
+    left = submitted[submitted["left_out"] == LeftOut.OPPONENT_LEFT]
+    if left.empty:
+        raise NotComputable(_("No opponent has left a game."))
+    yield Text(
+        _(
+            "In these games the opponent lost on time. Engines never do, so that gives a person "
+            "away, and the ratings are kept out of the verdicts."
+        )
+    )
+    row = [HUMAN, wording.number(left["score"].mean()), *_proportion_cells(left, left["score"] > 3)]
+    columns = [_("Opponent"), _("Mean"), _("Judged human"), _("95% interval"), "n"]
+    yield Table("abandoned", "", columns, [row])
+
+
+def games(results: Results) -> Iterator[Block]:
+    """A live game has one rating, so a list takes the place of raters by games."""
+    outcomes = {"win": _("Won"), "loss": _("Lost"), "draw": _("Drawn")}
+    columns = ["game", "participant", "condition", "result", "score", "left_out"]
+    rows: list[parts.Cells] = [
+        [
+            Cell(game, game=game),
+            results.rater_name(rater),
+            condition,
+            outcomes.get(result, wording.NOTHING),
+            f"({score})" if why else str(score),
+        ]
+        for game, rater, condition, result, score, why in results.submitted[columns].to_numpy()
+    ]
+    yield Text(_("Every rating, from 1 (computer) to 5 (human). Those in brackets were left out."))
+    headings = [_("Game"), _("Rater"), _("Opponent"), _("The rater's result"), _("Their rating")]
+    yield Table("played", "", headings, rows, labels=4)
+
+
+def _proportion_cells(ratings: pd.DataFrame, values: pd.Series) -> list[str]:
+    value, bounds = proportion(ratings, values)
+    return [wording.percent(value), wording.percent_interval(bounds), f"{len(ratings):,}"]
+
+
+def _strength_bands(results: Results) -> dict[str, list[str]]:
+    """The raters in each band of each scale, the weakest first."""
+    bands: dict[str, list[str]] = {}
+    stated = [
+        (rater.strength_scale, rater.strength, name)
+        for name, rater in results.data.raters.items()
+        if rater.strength is not None and rater.strength_scale in SCALES
+    ]
+    for scale, strength, name in sorted(stated):
+        label = f"{_(SCALES[scale])}: {band_label(scale, strength_band(scale, strength))}"
+        bands.setdefault(label, []).append(name)
+    return bands
