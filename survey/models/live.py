@@ -3,7 +3,7 @@
 from django.db import models
 from django.utils import timezone
 
-from engine.rules.record import START_SFEN
+from engine.rules.record import START_SFEN, Side
 from survey.models.condition import Condition
 from survey.models.game import Game
 from survey.models.participant import Participant
@@ -88,7 +88,7 @@ class Place(models.Model):
         return f"{self.participant} at {self.position}"
 
     @property
-    def opposite_side(self) -> str:
+    def opposite_side(self) -> Side:
         return "w" if self.side == "b" else "b"
 
     def unstored_game(self) -> Game:

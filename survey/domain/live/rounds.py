@@ -2,6 +2,7 @@
 
 import secrets
 from collections import defaultdict
+from collections.abc import Hashable
 from datetime import timedelta
 from random import Random
 
@@ -116,7 +117,7 @@ def _start_if_full(study: Study) -> None:
 
 
 def _start(study: Study) -> Round:
-    places = {
+    places: dict[Hashable, Place] = {
         place.participant_id: place
         for place in waiting(study).select_related("participant").order_by("participant")
     }

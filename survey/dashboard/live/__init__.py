@@ -1,0 +1,1 @@
+"""The pages from which a researcher prepares and runs a live study."""

@@ -1,0 +1,110 @@
+"""The evening itself: who is waiting, the boards in play, and what may be done about them."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from survey.dashboard.access import owner_view, researcher_of
+from survey.dashboard.live.preparing import opponents
+from survey.domain.errors import DomainError
+from survey.domain.live import clocks, playing, pulse, rounds, sharing
+from survey.models import LiveGame, Participant, Study
+
+
+@owner_view
+def overview(request: HttpRequest, study: Study) -> HttpResponse:
+    if not study.is_live:
+        return redirect("dashboard:study", study.slug)
+    if study.is_draft:
+        return opponents(request, study)
+    context = {
+        "study": study,
+        "shared": len(sharing.shared_records(study)),
+        "targets": _targets(request),
+    }
+    return render(request, "dashboard/live/running.html", context)
+
+
+@owner_view
+def room(request: HttpRequest, study: Study) -> JsonResponse:
+    now = pulse.now()
+    games = LiveGame.objects.filter(round__study=study, ending="").order_by("pk")
+    games = games.select_related("condition").prefetch_related("places__participant")
+    waiting = rounds.waiting(study).select_related("participant").order_by("ready_at")
+    steps = study.participants.filter(preview=False, withdrawn_at=None).aggregate(
+        judging=Count("pk", filter=Q(step=Participant.Step.GAME)),
+        finished=Count("pk", filter=Q(step__in=[Participant.Step.POST, Participant.Step.DONE])),
+    )
+    return JsonResponse(
+        {
+            "waiting": [_name(place.participant) for place in waiting],
+            "games": [_board(game, now.seconds) for game in games],
+            "rounds": study.rounds.count(),
+            "running": now.running,
+            **steps,
+        }
+    )
+
+
+@owner_view
+@require_POST
+def start_round(request: HttpRequest, study: Study) -> HttpResponse:
+    started = rounds.start_round(study, request.user)
+    messages.success(request, _("Round %(number)d has started.") % {"number": started.number})
+    return redirect("dashboard:live", study.slug)
+
+
+@owner_view
+@require_POST
+def end_game(request: HttpRequest, study: Study) -> HttpResponse:
+    playing.end_stuck_game(study, _number(request, "game"), request.user)
+    messages.success(request, _("The game was ended without a result."))
+    return redirect("dashboard:live", study.slug)
+
+
+@owner_view
+@require_POST
+def send_games(request: HttpRequest, study: Study) -> HttpResponse:
+    target = _targets(request).filter(pk=_number(request, "target")).first()
+    if target is None:
+        raise DomainError(_("Choose one of your drafts of replayed games."))
+    stored = sharing.send_games(study, target, request.user)
+    facts = {"added": len(stored.games), "known": len(stored.duplicates)}
+    messages.success(request, _("Games added: %(added)d. Already here: %(known)d.") % facts)
+    return redirect("dashboard:games", target.slug)
+
+
+def _targets(request: HttpRequest) -> QuerySet[Study]:
+    return researcher_of(request).studies.filter(state=Study.State.DRAFT, kind=Study.Kind.REPLAY)
+
+
+def _number(request: HttpRequest, name: str) -> int:
+    """0, which is no row's id, for anything else."""
+    try:
+        return forms.IntegerField().clean(request.POST.get(name))
+    except forms.ValidationError:
+        return 0
+
+
+def _name(participant: Participant) -> str:
+    return f"{participant.label} {participant.invitation_name}".strip()
+
+
+def _board(game: LiveGame, now: float) -> dict[str, Any]:
+    assert game.condition is not None
+    names = {place.side: _name(place.participant) for place in game.places.all()}
+    names[game.engine_side] = game.condition.key
+    return {
+        "id": game.pk,
+        "moves": game.moves,
+        "notation": game.notation,
+        "in_check": game.in_check,
+        "clocks": clocks.readings(game, now),
+        "names": {side: names.get(side, _("Withdrawn")) for side in "bw"},
+    }

@@ -1,0 +1,129 @@
+"""The process behind live games: it keeps the pulse, calls time, and plays for the engines.
+
+It holds nothing that the database lacks, so it may be killed at any moment.
+"""
+
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NoReturn
+
+from django.db import DatabaseError, InterfaceError, connection
+
+from survey.domain.errors import ConflictError
+from survey.domain.live import clocks, playing, pulse
+from survey.domain.trials.errors import InvalidFieldsError
+from survey.models import LiveGame, Study
+
+if TYPE_CHECKING:
+    from survey.domain.live.opponent import Intention, Opponent
+
+TICK_SECONDS = 0.2
+# Enough that a few deep searches do not hold up the other games.
+THINKERS = 8
+ATTEMPTS = 3
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Thought:
+    ply: int
+    future: "Future[Intention]"
+    attempt: int = 1
+
+
+class Host:
+    def __init__(self, thinkers: Executor, new_opponent: Callable[[], "Opponent"]) -> None:
+        self._thinkers = thinkers
+        self._new_opponent = new_opponent
+        self._opponents: dict[int, Opponent] = {}
+        self._thoughts: dict[int, Thought] = {}
+        self._last_beat = 0.0
+
+    def tick(self) -> float:
+        """Do what is due, and return the seconds until something else may be."""
+        games = list(LiveGame.objects.filter(ending="").defer("notation", "legal"))
+        for finished in self._opponents.keys() - {game.pk for game in games}:
+            self._dismiss(finished)
+        pauses = [TICK_SECONDS]
+        for game in games:
+            self._keep_pulse()
+            # A researcher may have ended it, or its one player may have withdrawn.
+            with suppress(ConflictError, LiveGame.DoesNotExist):
+                if game.turn == game.engine_side:
+                    pauses.append(self._play_for_engine(game))
+                elif clocks.overtime(game, pulse.now().seconds) > 0:
+                    playing.call_time(game.pk)
+        return min(pauses)
+
+    def _keep_pulse(self) -> None:
+        if time.monotonic() - self._last_beat >= pulse.BEAT_SECONDS:
+            pulse.beat()
+            self._last_beat = time.monotonic()
+
+    def _play_for_engine(self, game: LiveGame) -> float:
+        thought = self._thoughts.get(game.pk)
+        if thought is None or thought.ply != len(game.moves) + 1:
+            self._think(game)
+        elif thought.future.done() and (error := thought.future.exception()):
+            self._recover(game, thought, error)
+        elif thought.future.done():
+            intention = thought.future.result()
+            if (wait := intention.seconds - clocks.spent(game, pulse.now().seconds)) > 0:
+                return wait
+            try:
+                playing.play(game, game.engine_side, thought.ply, intention.move)
+            except InvalidFieldsError as error:
+                self._recover(game, thought, error)
+        return TICK_SECONDS
+
+    def _think(self, game: LiveGame, attempt: int = 1) -> None:
+        opponent = self._opponents.setdefault(game.pk, self._new_opponent())
+        future = self._thinkers.submit(opponent.think, game)
+        self._thoughts[game.pk] = Thought(len(game.moves) + 1, future, attempt)
+
+    def _recover(self, game: LiveGame, thought: Thought, error: BaseException) -> None:
+        logger.error("The player %s failed at move %d: %s", game.player, thought.ply, error)
+        self._dismiss(game.pk)
+        if thought.attempt < ATTEMPTS:
+            self._think(game, thought.attempt + 1)
+        else:
+            playing.interrupt(game.pk)
+
+    def _dismiss(self, game_id: int) -> None:
+        opponent = self._opponents.pop(game_id)
+        self._thoughts.pop(game_id).future.add_done_callback(lambda _: opponent.leave())
+
+
+def host_for_ever() -> NoReturn:
+    host = None
+    while True:
+        pause = TICK_SECONDS
+        try:
+            if host:
+                pause = host.tick()
+            elif _anyone_may_play():
+                host = _warm_host()
+        except (DatabaseError, InterfaceError) as error:
+            logger.warning("The host cannot use the database, and will try again: %s", error)
+            connection.close()
+        time.sleep(pause)
+
+
+def _anyone_may_play() -> bool:
+    studies = Study.objects.filter(kind=Study.Kind.LIVE, state=Study.State.OPEN)
+    return studies.exists() or LiveGame.objects.filter(ending="").exists()
+
+
+def _warm_host() -> Host:
+    """Clocks stand still meanwhile, in games between people too."""
+    pulse.stop()
+    # Numba is loaded only on a site where somebody plays.
+    from survey.domain.live.opponent import Opponent, warm_up
+
+    warm_up()
+    return Host(ThreadPoolExecutor(THINKERS), Opponent)

@@ -1,0 +1,76 @@
+"""Nothing but the moves tells a person from an engine."""
+
+import time
+
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
+
+from survey.domain.live import playing
+from survey.participant.live import api
+from tests.live_games import BISHOP_EXCHANGE, Player, arrive, fix_the_deal, make_live, pass_time
+from tests.participants import link
+
+
+def transcript(player, other, monkeypatch, people, ending):
+    """Each reply with its headers, and the queries behind it, leaving no trace."""
+    fix_the_deal(monkeypatch, people)
+    heard = []
+
+    def hear(ask, *arguments):
+        with CaptureQueriesContext(connection) as queries:
+            reply = ask(*arguments)
+        headers = {**reply.headers, "Expires": None}
+        heard.append((reply.status_code, headers, reply.content.decode(), len(queries)))
+
+    def look():
+        for path in ("live/1", "live/2", "progress", "games/1", "draft"):
+            hear(player.get, path)
+        hear(player.client.get, link(player.participant))
+
+    with transaction.atomic():
+        hear(player.ready)
+        look()
+        other.ready()
+        assert bool(player.game.engine_side) != people
+        for ply, move in enumerate([*BISHOP_EXCHANGE, ending], 1):
+            look()
+            pass_time(3)
+            for wrong in ((ply + 1, "resign"), (ply, "1a1i"), (1, "2g2e")):
+                hear(player.move, *wrong)
+            if ply % 2:
+                hear(player.move, ply, move)
+            else:
+                playing.play(player.game, "w", ply, move)
+        if not player.game.ending:
+            playing.interrupt(player.game.pk)
+        look()
+        hear(player.rate, 1)
+        look()
+        transaction.set_rollback(True)
+    return heard
+
+
+def test_every_reply_and_the_work_behind_it_is_the_same_for_both_opponents(evening, monkeypatch):
+    player, other = Player(arrive(evening)), Player(arrive(evening, invitation_name="Secret"))
+    for ending in ("resign", "6a5b"):
+        against_person = transcript(player, other, monkeypatch, True, ending)
+        assert against_person == transcript(player, other, monkeypatch, False, ending)
+    for secret in ("mimic", "Secret", other.participant.label):
+        assert secret not in str(against_person)
+
+
+def test_the_waiting_room_does_not_say_how_many_wait(researcher):
+    study = make_live(researcher, round_size=9)
+    players = [Player(arrive(study)) for _ in range(3)]
+    assert len({player.ready().content for player in players}) == 1
+
+
+def test_the_reply_that_ends_a_game_waits_out_a_fixed_time(pair, monkeypatch):
+    slept = []
+    monkeypatch.setattr(api, "LAST_REPLY_SECONDS", 100)
+    monkeypatch.setattr(time, "sleep", slept.append)
+    black, white = pair
+    black.move(1, "7g7f")
+    assert slept == []
+    white.move(2, "resign")
+    assert 50 < slept[0] < 100
