@@ -13,22 +13,22 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 from engine.arena.knobs import Knob
 from engine.arena.likeness import bootstrap
 from engine.arena.loss import DECIDED, REFERENCE_DEPTH, Appraisal, Reference
 from engine.core.board import Board
 from engine.errors import EngineError
-from engine.learning.examples import FIRST_MEASURED_PLY
 from engine.learning.split import person_of
-from engine.players.player import open_player
+from engine.players.player import VARIETY_PLIES, open_player
 from engine.players.seeds import derive_seed
 from engine.players.spec import PlayerSpec, with_setting
 from engine.rules.record import Record, Side
 
 # On the usual range of depths, these are the whole depths, between which loss is exactly linear.
 STEPS = 6
+# Before this, little is lost by anyone, and a generated game has more noise than its player's own.
+FIRST_PLY = VARIETY_PLIES
 FEWEST_POSITIONS = 30
 # With fewer people than this, the interval treats each side of each game as a person.
 FEWEST_PEOPLE = 5
@@ -129,7 +129,7 @@ def choose_decisions(
     by_person = defaultdict(list)
     for number, (record, side) in enumerate(sides):
         # White moves first in a handicap game.
-        first = FIRST_MEASURED_PLY + (side != record.start_sfen.split()[1])
+        first = FIRST_PLY + (side != record.start_sfen.split()[1])
         plies = range(first, len(record.moves), 2)
         by_person[person_of(record, "bw".index(side))].append((number, plies))
     dice, hands = random.Random(derive_seed(seed, "positions")), []
@@ -144,7 +144,7 @@ def choose_decisions(
         decisions.append(Decision(record.start_sfen, before, played, person, number))
     if len(decisions) < FEWEST_POSITIONS:
         raise EngineError(
-            f"these people made only {len(decisions)} moves from move {FIRST_MEASURED_PLY + 1} on, "
+            f"these people made only {len(decisions)} moves from move {FIRST_PLY + 1} on, "
             f"and at least {FEWEST_POSITIONS} are needed: add games"
         )
     return decisions
@@ -157,15 +157,21 @@ def locate(
     values = sorted(excesses)
     places = np.array([knob.place_of(value) for value in values])
     table = np.array([excesses[value] for value in values])
-    effect = knob.effect or (1 if table[0].mean() >= table[-1].mean() else -1)
+    # A player that differs less from the people, move by move, is measured more surely.
+    doubts = table.var(axis=1)
 
-    def rising(weights: np.ndarray) -> np.ndarray:
-        """Chance can put two steps out of order; the knob itself turns one way."""
-        return isotonic_regression(-effect * np.average(table, axis=1, weights=weights)).x
+    def crossing(weights: np.ndarray) -> float:
+        curve = np.average(table, axis=1, weights=weights)
+        steps = np.flatnonzero(curve[:-1] * curve[1:] <= 0)
+        if not len(steps):
+            return places[0] if abs(curve[0]) < abs(curve[-1]) else places[-1]
+        # Chance can make a flat curve cross several times.
+        step = min(steps, key=lambda step: doubts[step : step + 2].min())
+        share = curve[step] / (curve[step] - curve[step + 1]) if curve[step] else 0
+        return places[step] + share * (places[step + 1] - places[step])
 
-    curve = rising(np.ones(len(clusters)))
-    place = bootstrap.estimate(clusters, lambda weights: np.interp(0, rising(weights), places))
-    return place, bool(curve[0] <= 0 <= curve[-1])
+    means = table.mean(axis=1)
+    return bootstrap.estimate(clusters, crossing), bool(means.min() <= 0 <= means.max())
 
 
 def _measure(

@@ -32,7 +32,7 @@ def parse_sfen(sfen: str) -> tuple[Position, int]:
         hands[place] = read.hands[_SYMBOLS[make_piece(*place)]]
     position = empty_position()
     set_up(position, squares, hands, "bw".index(read.turn))
-    return position, int([*sfen.split(), 1][3])
+    return position, int([*sfen.split(), "1"][3])
 
 
 def format_sfen(position: Position, move_number: int) -> str:

@@ -1,8 +1,9 @@
 from django.db import migrations, models
+from django.db.migrations.state import StateApps
 from django.db.models.functions import Concat
 
 
-def name_the_first_mimic(apps, _editor):
+def name_the_first_mimic(apps: StateApps, _editor: object) -> None:
     """A mimic without `model=` now means the newest model. Those stored meant the first."""
     for model in ("Condition", "Game"):
         rows = apps.get_model("survey", model).objects.filter(player__startswith="mimic:")

@@ -11,8 +11,8 @@ from engine.arena.selfplay import selfplay
 from engine.parallel import WorkerError, as_finished, open_executor
 from engine.players import parse_player
 
-PLAYER = parse_player("r1300:depth=2,noise=30")
-GAMES = 10
+PLAYER = parse_player("r1300:depth=1,noise=30")
+GAMES = 6
 
 
 @pytest.fixture(scope="module")

@@ -39,7 +39,7 @@ def _setting(label: Any, name: str) -> forms.Field:
 
 def _option_field(option: Option) -> forms.Field:
     if option.kind == "check":
-        choices = [("", ""), ("true", _("On")), ("false", _("Off"))]
+        choices = [("", ""), ("true", "true"), ("false", "false")]
         return forms.ChoiceField(label=option.name, required=False, choices=choices)
     low, high = option.bounds or (None, None)
     return forms.IntegerField(label=option.name, required=False, min_value=low, max_value=high)

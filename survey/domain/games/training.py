@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
 
 def training_games(study: Study) -> QuerySet[Game]:
-    """Not those being rated: an engine must not have learned the games it is compared with."""
-    return study.games.filter(player="").exclude(role=Game.Role.RATED)
+    """The pool alone: an engine must not have learned the games that it is compared with."""
+    return study.games.filter(player="", role=Game.Role.POOL)
 
 
 def start_training(

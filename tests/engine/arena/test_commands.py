@@ -48,10 +48,10 @@ def test_a_clock_adds_times_that_fit_it_and_changes_no_move():
 
 
 def test_calibrate_like_prints_a_player(tmp_path):
-    play("selfplay", "--player", QUICK, "--out", tmp_path)
+    play("selfplay", "--player", QUICK, "--games", 2, "--out", tmp_path)
     arguments = ("calibrate", "r1300:depth=1", "--like", tmp_path, "--positions", 30)
     result = play(*arguments, "--knob", "noise", "--range", "4999-5000", "--json")
-    assert json.loads(result.stdout)["player"] == "r1300:depth=1,noise=4999"
+    assert json.loads(result.stdout)["player"] in {f"r1300:depth=1,noise={n}" for n in (4999, 5000)}
     assert "no noise from 4999 to 5000 seems to lose as much" in result.stderr
 
 

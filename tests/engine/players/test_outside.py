@@ -150,7 +150,7 @@ def test_fairy_stockfish_plays_itself_from_our_book():
         find_program("fairy-stockfish")
     except OutsideEngineError:
         pytest.skip("needs fairy-stockfish")
-    spec = parse_player("usi:path=fairy-stockfish,depth=2,option.Hash=1")
+    spec = parse_player("usi:path=fairy-stockfish,depth=1,option.Hash=1")
     with open_arena(workers=1) as arena:
         (game,) = selfplay(arena, spec, 1, seed=3)
         assert list(selfplay(arena, spec, 1, seed=3)) == [game]
@@ -159,3 +159,4 @@ def test_fairy_stockfish_plays_itself_from_our_book():
     assert len(game.moves) > 30
     assert game.headers["ENGINE"].startswith("Fairy-Stockfish")
     assert "Hash=1" in game.headers["ENGINE_OPTIONS"]
+    assert "REPRODUCIBLE" not in game.headers

@@ -1,0 +1,23 @@
+import sys
+
+from numba.core.dispatcher import Dispatcher
+
+from engine.players.compiling import compile_everything
+
+# Only those who train a mimic wait for these.
+MIMIC_TRAINING = ("engine.mimic.describing", "engine.mimic.network")
+
+
+def test_no_kernel_is_left_to_compile():
+    compile_everything()
+    kernels = {
+        f"{name}.{kernel.__name__}": kernel
+        for name, module in list(sys.modules.items())
+        if name.startswith("engine.") and name not in MIMIC_TRAINING
+        for kernel in vars(module).values()
+        if isinstance(kernel, Dispatcher) and kernel.__module__ == name
+    }
+    assert {"engine.core.search.alpha_beta", "engine.learning.gradient._sum_gradients"} <= {
+        *kernels
+    }
+    assert [name for name, kernel in kernels.items() if not kernel.signatures] == []
