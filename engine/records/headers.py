@@ -49,7 +49,7 @@ def take_contestant(headers: dict[str, str], side: Side) -> Contestant:
     words = ("先手", "下手") if side == "b" else ("後手", "上手")
     name = max(headers.pop(words[0], ""), headers.pop(words[1], ""), key=len)
     name, rating, rank = _split_name(name) if len(name) <= _LONGEST_NAME else (name, None, None)
-    program = is_between_programs(headers) or None
+    program: bool | None = is_between_programs(headers) or None
     for key in [key for key in headers if key[:2] in words]:
         if key[2:] == NATURE and headers[key] in NATURES.values():
             program = headers.pop(key) == NATURES[True]

@@ -1,39 +1,47 @@
 """Where the processes that `serve` spawns begin. Django is not yet set up when this is imported."""
 
 import multiprocessing
-import os
 import threading
-from multiprocessing.connection import wait
+from importlib import import_module
+from wsgiref.types import WSGIApplication
 
 import django
-from django.core.handlers.wsgi import WSGIHandler
 from django.core.management import call_command
+from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
+from engine.parallel import end_with, lower_priority
+from survey.site import relay
+from survey.site.dispatch import Dispatcher
 
-def load_site() -> WSGIHandler:
+
+def load_site(dashboard: str) -> WSGIApplication:
+    return Dispatcher(_application(), dashboard)
+
+
+def serve_dashboard(address: str) -> None:
+    application = _application()
+    lower_priority()
+    preparing = import_module("survey.dashboard.preparing")
+    threading.Thread(target=preparing.keep_prepared, daemon=True).start()
+    relay.serve(application, address)
+
+
+def run_command(name: str) -> None:
     _end_with_parent()
-    from survey.wsgi import application
+    django.setup()
+    call_command(name)
 
-    # Import every view now, rather than during the first participant's request.
+
+def _application() -> WSGIApplication:
+    _end_with_parent()
+    application = get_wsgi_application()
+    # Import every view now, rather than during the first request.
     get_resolver().check()
     return application
 
 
-def run_jobs() -> None:
-    _end_with_parent()
-    django.setup()
-    call_command("worker")
-
-
 def _end_with_parent() -> None:
     """If `serve` is killed outright, leave no process behind to hold the port."""
-    parent = multiprocessing.parent_process()
-    if parent is None:
-        return
-
-    def watch() -> None:
-        wait([parent.sentinel])
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+    if parent := multiprocessing.parent_process():
+        end_with(parent.sentinel)

@@ -1,4 +1,4 @@
-"""Run the web server's processes and the job worker, and end them together."""
+"""Run the web server's processes and the ones behind them, and end them together."""
 
 import errno
 import multiprocessing
@@ -6,28 +6,25 @@ import os
 import socket
 import threading
 from collections.abc import Callable
-from contextlib import closing, suppress
+from functools import partial
 from multiprocessing.process import BaseProcess
 
-from django.core.management import call_command
-from django.db import Error, connection
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
-from survey import limits
+from engine.players.compiling import compile_in_background
 from survey.domain.errors import DomainError
-from survey.site import children
+from survey.site import children, dispatch, relay, upkeep
 
 HOST = "127.0.0.1"
 MOST_PROCESSES = 4
-# More than one, so that a slow report does not hold up a participant.
-THREADS = 4
 # Granian counts idle connections too, and a browser keeps several open.
 CONNECTIONS = 2048
-RESTART_SECONDS = 3
+# Jobs wait this long, so that the web server, which people are waiting for, starts sooner.
+LATER_SECONDS = 3
 STOP_SECONDS = 5
-TIDY_SECONDS = 600
+LEFTOVERS_SECONDS, EXPIRED_SECONDS = 10, 600
 
 
 def check_port(port: int) -> None:
@@ -53,22 +50,32 @@ def run(port: int, on_ready: Callable[[], None]) -> None:
         port=port,
         interface=Interfaces.WSGI,
         workers=1 if os.name == "nt" else min(os.cpu_count() or 1, MOST_PROCESSES),
-        blocking_threads=THREADS,
+        blocking_threads=dispatch.THREADS,
         backpressure=CONNECTIONS,
         respawn_failed_workers=True,
         workers_kill_timeout=STOP_SECONDS,
         log_level=LogLevels.error,
     )
-    stopping = threading.Event()
-    jobs = threading.Thread(target=_keep_job_worker_running, args=[stopping])
-    jobs.start()
-    threading.Thread(target=_keep_tidy, args=[stopping], daemon=True).start()
-    threading.Thread(target=_await_port, args=[port, on_ready, stopping], daemon=True).start()
+    stopping, dashboard = threading.Event(), relay.new_address()
+    duties: list[Callable[[threading.Event], None]] = [
+        partial(_keep_running, partial(children.serve_dashboard, dashboard), 0),
+        partial(_keep_running, partial(children.run_command, "worker"), LATER_SECONDS),
+        _compile_the_engine,
+        partial(_repeat, upkeep.leftovers, LEFTOVERS_SECONDS),
+        partial(_repeat, upkeep.expired, EXPIRED_SECONDS),
+        partial(_await_port, port, on_ready),
+    ]
+    threads = [threading.Thread(target=duty, args=[stopping]) for duty in duties]
+    upkeep.leftovers()
+    for thread in threads:
+        thread.start()
     try:
-        server.serve(target_loader=children.load_site, wrap_loader=False)
+        server.serve(target_loader=partial(children.load_site, dashboard), wrap_loader=False)
     finally:
         stopping.set()
-        jobs.join()
+        for thread in threads:
+            thread.join()
+        upkeep.leftovers()
 
 
 def _await_port(port: int, on_ready: Callable[[], None], stopping: threading.Event) -> None:
@@ -79,23 +86,23 @@ def _await_port(port: int, on_ready: Callable[[], None], stopping: threading.Eve
                 return
 
 
-def _keep_tidy(stopping: threading.Event) -> None:
-    """Delete what has expired even when no visitor comes."""
-    while not stopping.wait(TIDY_SECONDS):
-        # If the database is away, the next round will do.
-        with suppress(Error), closing(connection):
-            limits.forget_expired()
-            call_command("clearsessions")
+def _compile_the_engine(stopping: threading.Event) -> None:
+    if not stopping.wait(LATER_SECONDS):
+        compile_in_background()
 
 
-def _keep_job_worker_running(stopping: threading.Event) -> None:
-    # Waiting first also lets the web server, which people are waiting for, start sooner.
-    while not stopping.wait(RESTART_SECONDS):
-        worker = multiprocessing.Process(target=children.run_jobs, name="job worker")
-        worker.start()
-        while worker.is_alive() and not stopping.wait(0.5):
+def _repeat(chore: Callable[[], None], seconds: float, stopping: threading.Event) -> None:
+    while not stopping.wait(seconds):
+        chore()
+
+
+def _keep_running(child: Callable[[], None], delay: float, stopping: threading.Event) -> None:
+    while not stopping.wait(delay):
+        process = multiprocessing.Process(target=child)
+        process.start()
+        while not stopping.wait(0.3) and process.is_alive():
             pass
-        _stop(worker)
+        _stop(process)
 
 
 def _stop(process: BaseProcess) -> None:

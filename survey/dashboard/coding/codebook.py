@@ -11,13 +11,14 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from survey.dashboard.access import owner_view
-from survey.dashboard.studies.design_forms import KeyField, WordingField
+from survey.dashboard.forms import EditForm
+from survey.dashboard.studies.design_fields import KeyField, WordingField
 from survey.domain.coding.codebook import Codebook, restore_category, retire_category, save_category
 from survey.domain.errors import DomainError
 from survey.models import Category, Study
 
 
-class CategoryForm(forms.Form):
+class CategoryForm(EditForm):
     use_required_attribute = False
 
     key = KeyField(label=_("Key"), help_text=_("Names the category in exports, and cannot change."))
@@ -33,7 +34,7 @@ class CategoryForm(forms.Form):
 
     def __init__(self, request: HttpRequest, category: Category) -> None:
         super().__init__(request.POST if request.method == "POST" else None)
-        self.initial = {name: getattr(category, name) for name in self.fields}
+        self.initial = {name: getattr(category, name) for name in self.edited}
         self.fields["key"].disabled = category.pk is not None
 
 
@@ -57,7 +58,7 @@ def edit_category(request: HttpRequest, study: Study, key: str | None = None) ->
     category = _find(study, key) if key else Category(study=study)
     form = CategoryForm(request, category)
     if form.is_valid():
-        for name, value in form.cleaned_data.items():
+        for name, value in (form.changes() if key else form.cleaned_data).items():
             setattr(category, name, value)
         try:
             save_category(category, request.user)

@@ -12,7 +12,7 @@ from survey.dashboard.access import owner_view
 from survey.domain.coding import coders
 from survey.domain.coding.agreement import agreement_on
 from survey.domain.coding.codebook import Codebook
-from survey.domain.coding.outcome import summarise
+from survey.domain.coding.outcome import coding_summary
 from survey.domain.coding.tallies import tallies
 from survey.models import Study
 from survey.site.links import absolute_url
@@ -22,11 +22,11 @@ from survey.site.links import absolute_url
 @owner_view
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
     codebook = Codebook(study)
-    tallied = list(tallies(study, codebook))
+    tallied = list(tallies(study, codebook, coded_only=True))
     agreement = [(category, agreement_on(category.key, tallied)) for category in codebook.active()]
     context = {
         "study": study,
-        "summary": summarise(study, tallied),
+        "summary": coding_summary(study),
         "coders": [
             (coder, coder.coded, absolute_url(reverse("coder:home", args=[coder.token]), request))
             for coder in study.coders.annotate(coded=Count("codings")).order_by("number")

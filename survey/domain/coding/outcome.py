@@ -1,7 +1,7 @@
 """The codes that charts and exports use, each saying who stands behind it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from survey.domain.coding.codebook import Codebook
 from survey.domain.coding.readings import catch_up
 from survey.domain.coding.suggestions import StudySuggester
-from survey.domain.coding.tallies import Tally, tallies
-from survey.domain.coding.texts import Among
+from survey.domain.coding.tallies import tallies
+from survey.domain.coding.texts import Among, text_keys
 from survey.models import Study
 
 Status = Literal["suggested", "confirmed", "settled"]
@@ -88,12 +88,12 @@ def final_codes(study: Study, remember: bool = True) -> Iterator[FinalCode]:
 def unasked(study: Study, among: Among = None) -> dict[str, int]:
     """For each category, the reasons for which neither a person nor the program considered it."""
     codebook = Codebook(study)
-    known = StudySuggester(codebook, tallies(study, codebook, coded_only=True)).knows("reason")
-    ways = Counter(
-        tally.considered or None
-        for tally in tallies(study, codebook, among=among)
-        if tally.text.kind == "reason"
-    )
+    coded = list(tallies(study, codebook, coded_only=True))
+    known = StudySuggester(codebook, coded).knows("reason")
+    texts = text_keys(study, among)
+    reasons = [t for t in coded if t.text.kind == "reason" and ("reason", t.text.id) in texts]
+    ways = Counter(tally.considered for tally in reasons)
+    ways[()] += sum(kind == "reason" for kind, _id in texts) - len(reasons)
     return {
         category.key: sum(n for way, n in ways.items() if category.key not in (way or known))
         for category in codebook.active("reason")
@@ -110,19 +110,14 @@ def coder_codes(study: Study) -> Iterator[CoderCode]:
 
 
 def coding_summary(study: Study, among: Among = None) -> CodingSummary:
-    return summarise(study, tallies(study, Codebook(study), among=among))
-
-
-def summarise(study: Study, tallied: Iterable[Tally]) -> CodingSummary:
-    states: Counter[str] = Counter()
-    ways_of_working = set()
-    for tally in tallied:
-        states[tally.state] += 1
-        ways_of_working |= {(vote.coder.pk, vote.saw_suggestions) for vote in tally.votes}
+    coded = list(tallies(study, Codebook(study), coded_only=True, among=among))
+    states = Counter(tally.state for tally in coded)
+    texts = len(text_keys(study, among))
+    ways_of_working = {(v.coder.pk, v.saw_suggestions) for tally in coded for v in tally.votes}
     saw = {saw for _coder, saw in ways_of_working} or {study.show_suggestions}
     return CodingSummary(
-        texts=states.total(),
-        suggested=states["suggested"],
+        texts=texts,
+        suggested=texts - len(coded) + states["suggested"],
         confirmed=states["confirmed"],
         disputed=states["disputed"],
         settled=states["settled"],

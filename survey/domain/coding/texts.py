@@ -68,6 +68,13 @@ def texts_of(study: Study, kind: Kind, coded_only: bool = False) -> Iterator[Tex
         yield Text(kind, id, text, tuple(suggested or ()))
 
 
+def text_keys(study: Study, among: Among) -> set[tuple[str, int]]:
+    """Their kinds and ids, which are far quicker to read than the texts."""
+    ids = {kind: rows_of(study, kind).values_list("id", flat=True) for kind in CODING_COLUMN}
+    keys: set[tuple[str, int]] = {(kind, id) for kind in ids for id in ids[kind]}
+    return keys if among is None else keys.intersection(among)
+
+
 def blind_order(texts: Iterable[Text]) -> list[Text]:
     """Reasons, then answers, each shuffled. Coders share the order, so that their work overlaps."""
     return sorted(texts, key=lambda text: (text.kind == "answer", text.handle))
