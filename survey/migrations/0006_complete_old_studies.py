@@ -1,9 +1,10 @@
 from django.db import migrations
+from django.db.migrations.state import StateApps
 
 from survey.domain.games.upgrading import complete_old_study
 
 
-def complete(apps, _editor):
+def complete(apps: StateApps, _editor: object) -> None:
     for study in apps.get_model("survey", "Study").objects.all():
         complete_old_study(study)
         ids = dict(study.conditions.values_list("key", "pk"))

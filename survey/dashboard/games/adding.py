@@ -32,11 +32,12 @@ def add_bundled(request: HttpRequest, study: Study) -> HttpResponse:
 
 @owner_view
 def generate(request: HttpRequest, study: Study) -> HttpResponse:
-    form = GenerateForm(study, researcher_of(request), request.POST or None)
+    initial = {"player": request.GET.get("player")}
+    form = GenerateForm(study, researcher_of(request), request.POST or None, initial=initial)
     if form.is_valid():
         with refusals_shown_on(form):
             data, player = form.cleaned_data, form.chosen_player()
-            key = data["condition"] or slugify(form.offers[player.key].name)[:50] or "engine"
+            key = data["condition"] or slugify(player.name.partition(":")[0])[:50] or "engine"
             job = generating.start_generating(
                 study,
                 player,

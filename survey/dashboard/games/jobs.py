@@ -26,6 +26,8 @@ def job_page(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
     job = get_object_or_404(study.jobs, pk=job_id)
     if job.kind == Job.Kind.LIKENESS and job.state == Job.State.DONE:
         return redirect("dashboard:likeness_report", study.slug, job.pk)
+    if job.kind == Job.Kind.CALIBRATE and job.state == Job.State.DONE:
+        return redirect("dashboard:games_calibrate", study.slug)
     context = {
         "study": study,
         "job": job,

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from survey.dashboard.games import adding, blinding, browsing, jobs, likeness, training
+from survey.dashboard.games import adding, blinding, browsing, calibration, jobs, likeness, training
 
 of_a_study = [
     path("games/", browsing.game_list, name="games"),
@@ -12,6 +12,7 @@ of_a_study = [
     path("games/add/bundled/", adding.add_bundled, name="games_bundled"),
     path("games/generate/", adding.generate, name="games_generate"),
     path("games/train/", training.train, name="games_train"),
+    path("games/calibrate/", calibration.overview, name="games_calibrate"),
     path("games/jobs/", jobs.job_list, name="jobs"),
     path("games/jobs/<int:job_id>/", jobs.job_page, name="job"),
     path("games/jobs/<int:job_id>/progress/", jobs.progress, name="job_progress"),

@@ -18,7 +18,18 @@ from survey.models import Condition, Game, Study
 
 HASH_SHOWN = 12
 # Headers that say which game it is, or what all players share. Any other describes the player.
-_NOT_OF_THE_PLAYER = ("PLAYER", "OPPONENT", "SIDE", "SEED", "GAME", "BOOK", "RESIGNATION", "JUDGE")
+_NOT_OF_THE_PLAYER = (
+    "PLAYER",
+    "OPPONENT",
+    "SIDE",
+    "SEED",
+    "GAME",
+    "BOOK",
+    "RESIGNATION",
+    "JUDGE",
+    "TIME",
+    "REPRODUCIBLE",
+)
 
 
 @dataclass(frozen=True)
@@ -77,12 +88,15 @@ def _of_player(games: Sequence[Game]) -> list[tuple[str, str]]:
 
     plies = _stated(games, lambda game: game.provenance.get("BOOK_PLIES", ""))
     book = _("%(hash)s; plies: %(plies)s") % {"hash": hashed("BOOK_SHA256"), "plies": plies}
+    seeds = ", ".join(dict.fromkeys(game.provenance.get("SEED", "") for game in games))
+    if any("REPRODUCIBLE" in game.provenance for game in games):
+        seeds = _("%s; the same seed may give other games") % seeds
     return [
         (_("Version"), _stated(games, _version)),
         (_("Opponent"), _tally(map(_opponent, games))),
         (_("Opening book"), plies and book),
         (_("Resignation rule"), hashed("RESIGNATION_SHA256") or _("none")),
-        (_("Seeds"), ", ".join(dict.fromkeys(game.provenance.get("SEED", "") for game in games))),
+        (_("Seeds"), seeds),
     ]
 
 

@@ -9,7 +9,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from survey.domain.blinding.clues import Clues
-from survey.domain.blinding.measures import TELLING_SEPARATION, Amount, Share, measures, standing
+from survey.domain.blinding.measures import (
+    TELLING_SEPARATION,
+    Amount,
+    Share,
+    Values,
+    measures,
+    standing,
+)
 
 # What each difference costs, in moves of difference in length.
 MISMATCH_COSTS = {
@@ -34,6 +41,9 @@ VISIBLE_LEEWAY = 0.15
 # Within this part of its leeway, a figure is as balanced as it needs to be.
 CLOSE_ENOUGH = 0.7
 COST_OF_EXCEEDING = 10
+# Where no human game differs in these, a single game that does stands out.
+ODDITIES = ("short", "whole", "irregular_ending", "handicap")
+NO_LEEWAY = 0.001
 SEARCHED = ("loss", "played_on")
 
 # The candidates as they look beside a human game in which this side is judged.
@@ -116,11 +126,13 @@ def _standings(
         if usual := measure.values(humans):
             for row, seen in enumerate(candidates):
                 if (value := getattr(seen, measure.key)) is not None:
-                    table[row, column] = standing(value, usual) / _leeway(measure)
+                    table[row, column] = standing(value, usual) / _leeway(measure, usual)
     return table
 
 
-def _leeway(measure: Share | Amount) -> float:
+def _leeway(measure: Share | Amount, usual: Values) -> float:
+    if measure.key in ODDITIES and len(set(usual)) == 1:
+        return NO_LEEWAY
     if isinstance(measure, Share):
         return min(measure.by / 2, VISIBLE_LEEWAY)
     # Just short of where the check warns.

@@ -7,11 +7,11 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 
 from survey.domain.games.importing import start_import
+from survey.domain.games.selection import BUNDLED_AMATEURS
 from survey.domain.study.sources import PEOPLE, condition_for
 from survey.models import HUMAN, Job, Study
 
-FOLDER = "fixtures/amateurs"
-WARS, DOJO = f"{FOLDER}/wars.csa", f"{FOLDER}/dojo.csa"
+WARS, DOJO = f"{BUNDLED_AMATEURS}wars.csa", f"{BUNDLED_AMATEURS}dojo.csa"
 
 
 def bundled_files(names: Sequence[str] = (WARS, DOJO)) -> list[File]:

@@ -28,9 +28,8 @@ def provide_catch_games(study: Study) -> None:
 
 
 def _aimless_game(seed: int) -> Record:
-    draws, referee, moves = random.Random(seed), Referee(), []
-    while len(moves) < MOVES and not referee.outcome():
-        moves.append(draws.choice(referee.legal_moves()))
-        referee.play(moves[-1])
+    draws, referee = random.Random(seed), Referee()
+    while len(referee.moves) < MOVES and not referee.outcome():
+        referee.play(draws.choice(referee.legal_moves()))
     program = Contestant(PLAYER, program=True)
-    return Record(tuple(moves), black=program, white=program)
+    return Record(tuple(referee.moves), black=program, white=program)

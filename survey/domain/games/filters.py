@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from engine.records.facts import time_control
 from engine.records.ranks import grade, rank_name
-from engine.rules.record import START_SFEN, Side
+from engine.rules.record import START_SFEN
 from survey.models import Game, Study
 
 # An opening is ordinary if it stays this long in the book of moves that several people chose.
@@ -63,11 +63,11 @@ class GameFilter:
     def in_words(self) -> list[str]:
         return [criterion.words for criterion in self.criteria()]
 
-    def judged_side(self, black_name: str) -> Side | None:
+    def judged_side(self, black_name: str) -> str | None:
         """Of a game that passes; None if the filter does not say."""
         if self.opponents_of:
             return "w" if black_name in self.opponents_of else "b"
-        return {"b": "b", "w": "w"}.get(self.side)  # type: ignore[return-value]
+        return self.side or None
 
     def without(self, *names: str) -> "GameFilter":
         return replace(self, **{name: getattr(GameFilter(), name) for name in names})
@@ -84,7 +84,7 @@ class GameFilter:
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "GameFilter":
         lists = {name: tuple(values.get(name, ())) for name in ("endings", "opponents_of")}
-        return cls(**values | lists)
+        return cls(**{**values, **lists})
 
     def criteria(self) -> list[Criterion]:
         return [*self._filing(), *self._players(), *self._play()]

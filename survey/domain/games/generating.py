@@ -1,9 +1,8 @@
 """A player's games for a condition: against itself, or against one opponent."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from django.db import transaction
@@ -16,11 +15,10 @@ from survey.domain import jobs
 from survey.domain.errors import DomainError
 from survey.domain.games import selection, sides, storing
 from survey.domain.games.filters import BETWEEN_PEOPLE
-from survey.domain.games.players import Offer
-from survey.domain.games.training import weights_folder
+from survey.domain.games.players import Offer, stored_player
 from survey.domain.jobs.running import open_threads
-from survey.domain.study.lock import check_draft
-from survey.domain.study.sources import Source, condition_for
+from survey.domain.study.lock import check_draft, lock_draft
+from survey.domain.study.sources import Source, condition_for, sources_of
 from survey.models import Condition, Game, Job, Study
 
 MOST_GAMES = 1000
@@ -39,7 +37,7 @@ class Series:
     opponent: str = ""
     opponent_name: str = ""
     # The sides that the player takes against the opponent, in turn.
-    sides: Sequence[Side] = field(default=("b",))
+    sides: Sequence[Side] = ("b",)
     # From `fitted_resignation`; empty for the shipped rule.
     resignation: str = ""
 
@@ -54,10 +52,10 @@ class Series:
 
     @property
     def source(self) -> Source:
-        return Source(Condition.Source.PLAYER, _without_folders(str(parse_player(self.player))))
+        return Source(Condition.Source.PLAYER, _stored(self.player))
 
     def play(self, number: int) -> Record:
-        """Game `number`, from 1, under the researcher's names and without the server's folders."""
+        """Game `number`, from 1, under the researcher's names for the players."""
         from engine.arena.selfplay import selfplay_game
         from engine.players.conventions import Conventions
         from engine.players.resignation import ResignationRule
@@ -69,14 +67,12 @@ class Series:
         side = self.sides[(number - 1) // 2 % len(self.sides)]
         opponent = parse_player(self.opponent) if self.opponent else None
         spec = parse_player(self.player)
-        against = {"opponent": opponent, "side": side} if opponent else {}
-        record = selfplay_game(spec, self.seed, number, conventions, **against)
+        record = selfplay_game(spec, self.seed, number, conventions, opponent, side)
         names = [self.name, self.opponent_name or self.name]
         black, white = (
             Contestant(name, program=True) for name in names[:: 1 if side == "b" else -1]
         )
-        headers = {key: _without_folders(text) for key, text in record.headers.items()}
-        return replace(record, black=black, white=white, headers=headers)
+        return replace(record, black=black, white=white)
 
 
 @transaction.atomic
@@ -91,6 +87,7 @@ def start_generating(
 ) -> Job:
     """Queue games for the condition `key`, which is added to the design if it is new."""
     series = Series.of(study, player, seed, opponent)
+    _respell_old_games(study, series.source)
     condition = condition_for(study, key, series.source)
     if fit_resignation and not selection.human_games(study).exists():
         raise DomainError(_("The study has no human games yet. Add some first."))
@@ -117,6 +114,7 @@ def generate(run: jobs.Run) -> None:
         with run.checkpoint():
             job.result["resignation"] = rule
     series = _series_in(job.parameters | job.result)
+    _respell_old_games(job.study, series.source)
     with open_threads() as threads:
         numbers = range(job.done + 1, (job.total or 0) + 1)
         for game in _games(condition, series, numbers, threads):
@@ -153,8 +151,12 @@ def fitted_resignation(games: QuerySet[Game]) -> str:
 def _games(
     condition: Condition, series: Series, numbers: Sequence[int], threads: Executor
 ) -> Iterator[Game]:
+    named = {"PLAYER": series.player, "OPPONENT": series.opponent}
+    without_folders = {key: _stored(player) for key, player in named.items() if player}
     for record in threads.map(series.play, numbers):
-        yield storing.build_game(record, condition)
+        yield storing.build_game(
+            replace(record, headers=record.headers | without_folders), condition
+        )
 
 
 def _series_in(values: dict[str, Any]) -> Series:
@@ -163,5 +165,15 @@ def _series_in(values: dict[str, Any]) -> Series:
     )
 
 
-def _without_folders(player: str) -> str:
-    return player.replace(f"{weights_folder().absolute()}{os.sep}", "")
+def _stored(player: str) -> str:
+    return stored_player(str(parse_player(player)))
+
+
+@transaction.atomic
+def _respell_old_games(study: Study, source: Source) -> None:
+    """The first release stored an outside engine by its path. It is still the same player."""
+    for old in sources_of(study.games.filter(generated=True, player__startswith="usi:")):
+        if stored_player(old.player) == source.player:
+            lock_draft(study)
+            study.games.filter(old.games).update(player=source.player)
+            study.conditions.filter(player=old.player).update(player=source.player)

@@ -24,7 +24,10 @@ from survey.models import HUMAN, Condition, Game, Job, Study
 
 MOST_RATED = 500
 BULK_ROWS = 500
-BUNDLED_HUMANS = "fixtures/human.csa"
+BUNDLED_AMATEURS = "fixtures/amateurs/"
+# The first release's demo had these, and so have its clones.
+BUNDLED_MASTERS = "fixtures/human.csa"
+BUNDLED_HUMANS = (BUNDLED_AMATEURS, BUNDLED_MASTERS)
 # A program on the judged side of a game that is filed as people's.
 IMPOSTOR = Q(player="") & (
     Q(judged_side="b", black_program=True) | Q(judged_side="w", white_program=True)
@@ -296,9 +299,11 @@ def _selection_changed(locked: Study) -> None:
     reconsider(locked.conditions.filter(source=Condition.Source.MIXED))
     share_mix(locked)
     apply_cut(locked)
-    # A clone of the demo is a demonstration only while it rates one of the historical games.
-    locked.demo_humans = rated_games(locked).filter(source__startswith=BUNDLED_HUMANS).exists()
-    locked.save(update_fields=["demo_humans"])
+    # The notice about bundled games stands only while one of them is rated.
+    rated = rated_games(locked)
+    locked.demo_humans = rated.filter(source__startswith=BUNDLED_MASTERS).exists()
+    locked.bundled_amateurs = rated.filter(source__startswith=BUNDLED_AMATEURS).exists()
+    locked.save(update_fields=["demo_humans", "bundled_amateurs"])
 
 
 def _in_turns(study: Study, games: QuerySet[Game]) -> Iterator[QuerySet[Game]]:

@@ -268,3 +268,13 @@ def test_live_opponents_are_compared_on_their_own_times_and_endings(draft, plant
         condition = draft.conditions.get(key=key)
         insert_games(draft, [row(condition, Game.Role.LIVE, **fields) for _game in range(3)])
     assert findings(draft) == expected
+
+
+def test_a_very_short_game_is_not_taken_to_even_out_the_lengths(draft):
+    draft.conditions.update(planned_games=10)
+    for length in range(100, 110):
+        add(draft, "human", "rated", length=length)
+    for length in (*range(103, 113), 30):
+        add(draft, "noise", length=length)
+    match_to_humans(draft)
+    assert min(game.length for game in rated(draft, "noise")) == 103

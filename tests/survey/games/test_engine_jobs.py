@@ -17,7 +17,7 @@ from survey.domain.games.players import Offer
 from survey.domain.jobs.running import open_threads
 from survey.domain.study.sources import Source, condition_for
 from tests.factories import random_records
-from tests.survey.games.making import add, finish, rated, short_records
+from tests.survey.games.making import add, finish, rated, selfplay, short_records
 
 QUICK = Offer("standard", "standard", "standard:depth=1")
 
@@ -188,3 +188,11 @@ def test_topping_a_series_up_plays_only_the_games_that_it_lacks(draft):
             generating.generate_up_to(condition, series, count, threads, played.__next__)
     assert [game.provenance["GAME"] for game in condition.games.all()] == ["1", "2"]
     assert next(played) == 2
+
+
+def test_games_stored_under_an_engines_path_are_of_the_same_player(draft, generate, settings):
+    settings.USI_ENGINES = {"mine": "usi:path=/opt/an-engine,depth=1"}
+    selfplay(draft, "noise", player="usi:path=/opt/an-engine,depth=1")
+    generate(player="usi:mine", condition="noise")
+    assert draft.jobs.count() == 1
+    assert draft.games.get().player == draft.conditions.get(key="noise").player == "mine:depth=1"

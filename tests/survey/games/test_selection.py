@@ -1,7 +1,5 @@
 import pytest
 
-from survey.domain.archive.cloning import clone_study
-from survey.domain.building.demo import make_demo
 from survey.domain.errors import ConflictError, DomainError
 from survey.domain.games import provenance, selection
 from survey.domain.games.cutting import Cut, cut_games
@@ -111,18 +109,21 @@ def test_a_generated_game_cannot_be_moved_among_the_human_ones(draft):
         selection.move(draft, draft.games.all(), draft.conditions.get(key="human"))
 
 
-def test_a_clone_of_the_demo_is_marked_for_as_long_as_it_rates_a_historical_game(researcher):
-    clone = clone_study(make_demo(researcher), "mine", "Mine", researcher)
-
+@pytest.mark.parametrize(
+    ("file", "mark"),
+    [("fixtures/human.csa", "demo_humans"), ("fixtures/amateurs/wars.csa", "bundled_amateurs")],
+)
+def test_a_study_is_marked_for_as_long_as_it_rates_a_bundled_game(draft, file, mark):
     def marked_after(change, games):
-        change(clone, games)
-        clone.refresh_from_db()
-        return clone.demo_humans
+        change(draft, games)
+        draft.refresh_from_db()
+        return getattr(draft, mark)
 
-    humans = selection.human_games(clone)
-    one = humans.filter(pk=humans.first().pk)
+    for source in (file, file, "mine.csa"):
+        add(draft, "human", "rated", source=source)
+    one = draft.games.filter(number=1)
     assert marked_after(selection.return_to_pool, one)
-    assert not marked_after(selection.return_to_pool, humans)
+    assert not marked_after(selection.return_to_pool, draft.games.filter(source=file))
     assert marked_after(selection.rate, one)
 
 
