@@ -34,7 +34,7 @@ def job_page(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
         "page": paginate(request, for_table(selection.added_by(job)), per_page=20),
         "can_resume": queue.can_resume(job),
     }
-    if job.kind == Job.Kind.IMPORT and not job.active:
+    if job.kind in (Job.Kind.IMPORT, Job.Kind.BUILD) and not job.active:
         added = selection.added_by(job)
         context |= {
             "programs": programs.players_in(added, programs=True)[:MOST_LISTED],

@@ -1,10 +1,13 @@
 """What a condition holds: people, or one player. Every way into a condition comes through here."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import count
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from engine.players import VARIANTS, parse_player
@@ -146,6 +149,14 @@ def condition_for(study: Study, key: str, source: Source) -> Condition:
         )
     set_source(condition, source)
     return condition
+
+
+def free_key(name: str, taken: Iterable[str]) -> str:
+    """A key for the condition of the player with this name."""
+    base = slugify(re.sub("[:=,./]", "-", name))[-45:].strip("-") or "engine"
+    keys = (base if number == 1 else f"{base}-{number}" for number in count(1))
+    unavailable = {HUMAN, *taken}
+    return next(key for key in keys if key not in unavailable)
 
 
 def reconsider(conditions: QuerySet[Condition]) -> None:

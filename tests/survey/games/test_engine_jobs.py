@@ -35,14 +35,14 @@ def generate(researcher_client, draft):
 def test_a_resumed_job_gives_the_games_of_its_seed_once_each(draft, monkeypatch):
     draft.conditions.update(planned_games=2)
     job = generating.start_generating(draft, QUICK, "noise", count=3, seed=5)
-    play, played = generating.Series.play, itertools.count(1)
+    build, played = generating.storing.build_game, itertools.count(1)
 
-    def cancel_during_the_second(series, number):
+    def cancel_during_the_second(*arguments):
         if next(played) == 2:
             jobs.cancel(job)
-        return play(series, number)
+        return build(*arguments)
 
-    monkeypatch.setattr(generating.Series, "play", cancel_during_the_second)
+    monkeypatch.setattr(generating.storing, "build_game", cancel_during_the_second)
     assert (finish(job).state, job.done, draft.games.count()) == ("cancelled", 1, 1)
     jobs.resume(job)
     assert (finish(job).state, job.result["added"], job.result["duplicates"]) == ("done", 3, 0)
@@ -153,6 +153,7 @@ def test_a_job_follows_its_condition_through_a_renaming(draft):
     jobs.cancel(job)
     draft.conditions.filter(key="mine").update(key="ours")
     draft.conditions.create(key="mine")
+    job.refresh_from_db()
     jobs.resume(job)
     assert (finish(job).error, len(rated(draft, "ours"))) == ("", 1)
 

@@ -13,7 +13,14 @@ from survey.domain.games.filters import GameFilter
 from survey.domain.games.storing import insert_games
 from survey.domain.games.upgrading import complete_old_study
 from survey.domain.study import design
-from survey.domain.study.sources import PEOPLE, Source, condition_for, set_source, source_of
+from survey.domain.study.sources import (
+    PEOPLE,
+    Source,
+    condition_for,
+    free_key,
+    set_source,
+    source_of,
+)
 from tests.survey.games.making import add, rated, row, selfplay
 
 KEYS = ("human", "noise", "Noise", "mimic", "mine", "strong")
@@ -205,3 +212,16 @@ def test_no_sequence_of_operations_mixes_a_condition_or_reuses_a_label(draft, se
         assert len(keys) == len(set(keys))
         assert all(game.by_people for game in rated(draft, "human"))
     assert len(ever_rated) > 1
+
+
+@pytest.mark.parametrize(
+    ("name", "key"),
+    [
+        ("mimic:rating=900", "mimic-rating-900"),
+        ("Mimic", "mimic-2"),
+        ("human", "human-2"),
+        ("水匠", "engine"),
+    ],
+)
+def test_a_players_name_gives_a_key_that_is_free(name, key):
+    assert free_key(name, ["mimic"]) == key
