@@ -2,26 +2,20 @@
 
 import logging
 import time
-from importlib import import_module
 from typing import NoReturn
 
 from django.db import DatabaseError, close_old_connections
 
-from survey.analysis import figures
+from survey.dashboard.results.report import warm_up
 from survey.domain.coding.readings import Reader
 
 ROUND_SECONDS = 3
-SLOW_IMPORTS = [
-    "survey.analysis.sections",
-    *(f"{figures.__name__}.{name}" for name in figures.__all__),
-]
 
 logger = logging.getLogger(__name__)
 
 
 def keep_prepared() -> NoReturn:
-    for name in SLOW_IMPORTS:
-        import_module(name)
+    warm_up()
     reader = Reader()
     while True:
         try:

@@ -59,6 +59,7 @@ def run(port: int, on_ready: Callable[[], None]) -> None:
     stopping, dashboard = threading.Event(), relay.new_address()
     duties: list[Callable[[threading.Event], None]] = [
         partial(_keep_running, partial(children.serve_dashboard, dashboard), 0),
+        partial(_keep_running, partial(children.run_command, "host"), 0),
         partial(_keep_running, partial(children.run_command, "worker"), LATER_SECONDS),
         _compile_the_engine,
         partial(_repeat, upkeep.leftovers, LEFTOVERS_SECONDS),

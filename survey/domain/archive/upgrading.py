@@ -1,5 +1,8 @@
 """An older archive's rows, as today's tables have them."""
 
+from django.db.models import TextField, Value
+from django.db.models.functions import Concat
+
 from survey.domain.archive.dumping import Row
 from survey.domain.games.upgrading import complete_old_study
 from survey.domain.people.letters import give_missing_letters
@@ -27,3 +30,9 @@ def complete(study: Study, version: int) -> None:
     if version == 1:
         complete_old_study(study)
         give_missing_letters(study)
+        # A mimic that names no model means the newest, and then there was only the first.
+        for rows in (study.conditions, study.games):
+            unnamed = rows.filter(player__startswith="mimic:").exclude(player__contains="model=")
+            unnamed.update(
+                player=Concat("player", Value(",model=mimic-1"), output_field=TextField())
+            )

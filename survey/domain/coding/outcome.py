@@ -71,7 +71,7 @@ class CodingSummary:
         return " ".join([counts, *([seen[self.suggestions]] if self.coders else []), origin])
 
 
-def final_codes(study: Study, remember: bool = True) -> Iterator[FinalCode]:
+def final_codes(study: Study) -> Iterator[FinalCode]:
     """A row for each category of each text: the owner's, else the coders', else the program's.
 
     Reasons come first, by their rating's id, and then answers by theirs.
