@@ -42,7 +42,10 @@ def _option_field(option: Option) -> forms.Field:
         choices = [("", ""), ("true", "true"), ("false", "false")]
         return forms.ChoiceField(label=option.name, required=False, choices=choices)
     low, high = option.bounds or (None, None)
-    return forms.IntegerField(label=option.name, required=False, min_value=low, max_value=high)
+    widget = forms.NumberInput({"placeholder": f"{low} … {high}" if option.bounds else ""})
+    return forms.IntegerField(
+        label=option.name, required=False, min_value=low, max_value=high, widget=widget
+    )
 
 
 class PlayerForm(StudyForm):
