@@ -6,10 +6,11 @@ from string import ascii_uppercase
 import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
+from django.db.migrations.state import StateApps
 from django.db.models import Max
 
 
-def remember_numbers(apps, schema_editor):
+def remember_numbers(apps: StateApps, _editor: object) -> None:
     """Deleted games and links live on in the selection record, the jobs and the log."""
     for study in apps.get_model("survey", "Study").objects.all():
         games = [study.games.aggregate(last=Max("number"))["last"] or 0]
@@ -24,7 +25,7 @@ def remember_numbers(apps, schema_editor):
         study.save(update_fields=["last_game_number", "last_participant_number"])
 
 
-def fix_letters(apps, schema_editor):
+def fix_letters(apps: StateApps, _editor: object) -> None:
     """Each rater keeps the letter that the results give them today."""
     for study in apps.get_model("survey", "Study").objects.all():
         others = study.groups.exclude(key="professional").order_by("order", "id")
@@ -41,7 +42,7 @@ def fix_letters(apps, schema_editor):
         study.save(update_fields=["letters_given"])
 
 
-def split_addresses(apps, schema_editor):
+def split_addresses(apps: StateApps, _editor: object) -> None:
     people = apps.get_model("survey", "Participant").objects
     for person in list(people.filter(invitation_name__contains="@")):
         text = person.invitation_name
@@ -50,7 +51,7 @@ def split_addresses(apps, schema_editor):
             person.save(update_fields=["invitation_name", "invitation_email"])
 
 
-def forget_reasons_of_the_erased(apps, schema_editor):
+def forget_reasons_of_the_erased(apps: StateApps, _editor: object) -> None:
     entries = apps.get_model("survey", "LogEntry").objects.filter(action="excluded")
     erased = apps.get_model("survey", "Participant").objects.exclude(withdrawn_at=None)
     for study, number in list(erased.values_list("study", "number")):

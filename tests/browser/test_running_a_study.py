@@ -113,7 +113,7 @@ def open_the_study(page):
     frozen = download(page, page.get_by_role("link", name="Download the design file"))
     assert json.loads(frozen)["selection"][-1]["step"] == "cut"
     digest = hashlib.sha256(frozen).hexdigest()
-    expect(page.get_by_text(digest)).to_be_visible()
+    expect(page.get_by_role("code")).to_have_text(digest)
     return digest
 
 

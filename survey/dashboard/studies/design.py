@@ -1,6 +1,6 @@
 """The pages of a study's design, which turn read-only when it opens."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django import forms
@@ -85,7 +85,7 @@ def _save_changes(request: HttpRequest, study: Study, form: EditForm) -> None:
 
 
 def _rows(
-    request: HttpRequest, form: type[row_forms.RowForm], stored: Iterable[dict[str, Any]]
+    request: HttpRequest, form: type[row_forms.RowForm], stored: Iterable[Mapping[str, Any]]
 ) -> forms.BaseFormSet:
     formset = forms.formset_factory(form, can_delete=True, can_delete_extra=False)
     by_key = {row["key"]: {"old_key": row["key"], **row} for row in stored}

@@ -91,6 +91,7 @@ def detail(request: HttpRequest, study: Study, number: int) -> HttpResponse:
         Rating.objects.filter(trial__participant=participant)
         .select_related("trial")
         .annotate(shown=Least(Coalesce("trial__game__cut_at", length), length))
+        .annotate(seen=Coalesce("moves_seen", "furthest_move"))
         .order_by("trial__position")
     )
     answers = participant.answers.select_related("question").order_by("question__order")

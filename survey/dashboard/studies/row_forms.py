@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from survey.dashboard.forms import EditForm
 from survey.dashboard.studies.design_fields import KeyField, TextField, WordingField
 from survey.domain.study.design import Edit
-from survey.domain.study.sources import PEOPLE, UNDECIDED, Source
+from survey.domain.study.sources import MIXED, PEOPLE, UNDECIDED, Source
 from survey.models import Condition
 
 
@@ -77,7 +77,8 @@ class ConditionForm(LiveConditionForm):
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        held = Source(self.initial.get("source", ""), self.initial.get("player", ""))
+        held = self.initial.get("source", "")
+        others = {Condition.Source.PLAYER: _("generated here"), MIXED.kind: str(MIXED)}
         offered = {
             UNDECIDED.kind: str(UNDECIDED),
             PEOPLE.kind: str(PEOPLE),
@@ -85,13 +86,13 @@ class ConditionForm(LiveConditionForm):
         }
         field = self.fields["source"]
         assert isinstance(field, forms.ChoiceField)
-        field.choices = list(({held.kind: str(held)} | offered).items())
+        field.choices = list(({held: others.get(held, "")} | offered).items())
 
     def edit(self) -> Edit | None:
         edit = super().edit()
         if edit is None or not edit.fields.keys() & {"source", "player"}:
             return edit
-        fields = self.initial | edit.fields
+        fields = {**self.initial, **edit.fields}
         kind, player = fields["source"], fields["player"]
         sources = {UNDECIDED.kind: UNDECIDED, PEOPLE.kind: PEOPLE}
         source = (

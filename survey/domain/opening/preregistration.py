@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from survey.domain.people.recruiting import participants_of
 from survey.domain.study import freezing, stopping
 from survey.domain.study.freezing import Design
-from survey.domain.study.sources import source_of
+from survey.domain.study.sources import Source, source_of
 from survey.domain.study.wording import in_language
 from survey.domain.trials.quality import rule_in_words
 from survey.models import HUMAN, Question, Study
@@ -110,7 +110,12 @@ def _measures(design: Design) -> Iterator[Block]:
 
 
 def _conditions(study: Study, design: Design) -> Iterator[Block]:
-    sources = {each.key: source_of(each) for each in study.conditions.all()}
+    # A version 1 design named no sources.
+    sources = {each.key: source_of(each) for each in study.conditions.all()} | {
+        each["key"]: Source(each["source"], each["player"])
+        for each in design["conditions"]
+        if each.get("source")
+    }
     line = "%(key)s: %(source)s" if design["live"] else _("%(key)s: %(source)s (games: %(count)d)")
     yield [
         line
@@ -127,13 +132,15 @@ def _conditions(study: Study, design: Design) -> Iterator[Block]:
         yield sentence % live
     elif design["subset_size"]:
         yield _(
-            "Each rater judges %(count)d games of each condition, dealt so that all are rated "
+            "Each rater judges %(count)d of each condition's games, dealt so that all are rated "
             "about equally often, in a random order of their own."
         ) % {"count": design["subset_size"]}
     else:
         yield _("Each rater judges every game, in a random order of their own.")
-    if matching := design["strength_matching"]:
-        yield _("The programs' level: %(way)s.") % {"way": Study.Matching(matching).label}
+    if design["strength_matching"] == Study.Matching.STRENGTH:
+        yield _("The programs are set to be of about equal strength against each other.")
+    elif design["strength_matching"] == Study.Matching.ACCURACY:
+        yield _("The programs are set so that their moves lose about as much as the people's did.")
 
 
 def _analyses(design: Design) -> Iterator[Block]:
@@ -177,10 +184,10 @@ def _exclusions(study: Study, design: Design) -> Iterator[Block]:
             "random, and are never analysed."
         ) % {"count": checks["catch_games"]}
     if rules["applied"]:
-        yield _("The program excludes a rater of whom any of these is true:")
+        yield _("A rater of whom any of these is true is excluded automatically:")
         yield [rule_in_words(Study.Exclusion(rule), study) for rule in rules["applied"]]
     else:
-        yield _("The program excludes no rater.")
+        yield _("No rater is excluded automatically.")
     if rules["rules"]:
         yield _("The researcher applies these rules by hand: %(rules)s") % rules
     yield _("The results are repeated with nobody excluded.")

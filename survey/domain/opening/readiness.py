@@ -7,10 +7,16 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from survey.domain.jobs import changing_games
+from survey.domain.study.lifecycle import PAPER_CONDITIONS
+from survey.domain.study.sources import source_of
 from survey.domain.study.wording import ENGINES_ONLY_INFORMATION
 from survey.models import HUMAN, Condition, Game, Study
 
-RECOMMENDED_CHECKS = (Study.Exclusion.FAILED_QUIZ, Study.Exclusion.FAILED_CATCH)
+RECOMMENDED_CHECKS = (
+    Study.Exclusion.SAW_LITTLE,
+    Study.Exclusion.FAILED_QUIZ,
+    Study.Exclusion.FAILED_CATCH,
+)
 
 
 def conditions_with_counts(study: Study) -> QuerySet:
@@ -46,6 +52,12 @@ def cautions(study: Study) -> list[str]:
         if condition.rated not in (0, condition.planned_games)
     ]
     found += mixtures(study)
+    if study.strength_matching == Study.Matching.STRENGTH and (keys := _not_the_papers(study)):
+        sentence = _(
+            "The design says that the engines are of equal strength. Calibrate %(keys)s against "
+            "the others, or change that statement."
+        )
+        found.append(sentence % {"keys": ", ".join(keys)})
     if not study.contact:
         found.append(_("The information sheet names nobody to contact."))
     if not study.primary_contrast and study.conditions.count() > 1:
@@ -74,9 +86,16 @@ def unchecked_strangers(study: Study) -> str:
     if not study.is_live and not set(RECOMMENDED_CHECKS) <= set(applied):
         return _(
             "With the open link we recommend the shogi questions and catch games, and excluding "
-            "by them."
+            "by them and for seeing too little."
         )
     return ""
+
+
+def _not_the_papers(study: Study) -> list[str]:
+    """The engines that nobody has matched to the others, unless the researcher has."""
+    engines = study.conditions.exclude(player="")
+    others = [each.key for each in engines if source_of(each).usual_name not in PAPER_CONDITIONS]
+    return others if len(engines) > 1 else []
 
 
 def _replay_obstacles(study: Study) -> Iterator[str]:

@@ -281,5 +281,5 @@ def test_the_checks_are_recommended_with_the_open_link(owner, researcher):
     assert any("recommend" in text for text in readiness.cautions(study))
     assert "we recommend" in owner.get(PEOPLE + "open-link/").text
 
-    Study.objects.update(applied_exclusions=["failed_quiz", "failed_catch"])
+    Study.objects.update(applied_exclusions=["saw_little", "failed_quiz", "failed_catch"])
     assert "we recommend" not in owner.get(PEOPLE + "open-link/").text

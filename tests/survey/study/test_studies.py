@@ -13,6 +13,7 @@ from survey.domain.opening import readiness
 from survey.domain.opening.admitting import open_study
 from survey.domain.people.recruiting import start_preview
 from survey.domain.study import design, freezing, lifecycle
+from survey.domain.study.sources import Source
 from survey.models import Game, Job, Rating, Study
 from tests.factories import make_study
 from tests.respondents import respond
@@ -207,6 +208,17 @@ def test_fewer_games_than_planned_is_a_caution_only(draft):
 
     assert readiness.obstacles(draft) == []
     assert "Games in “proposed”: 4 chosen, 5 planned." in readiness.cautions(draft)
+
+
+def test_a_claim_of_equal_strength_is_questioned_for_players_that_are_not_the_papers(draft):
+    for key in ("proposed", "depth-only"):
+        draft.conditions.filter(key=key).update(
+            source="player", player=Source.of_player(key).player
+        )
+    assert "Calibrate noise against" in " ".join(readiness.cautions(draft))
+
+    draft.strength_matching = ""
+    assert "Calibrate" not in " ".join(readiness.cautions(draft))
 
 
 def test_a_page_loaded_before_the_opening_cannot_change_the_design(draft):
