@@ -19,7 +19,11 @@ SECTIONS = (
     ),
     (
         pgettext_lazy("navigation", "Run"),
-        (("opening", _("Open and close")), ("participants", _("Participants"))),
+        (
+            ("opening", _("Open and close")),
+            ("participants", _("Participants")),
+            ("live", _("Live games")),
+        ),
     ),
     (
         pgettext_lazy("navigation", "Analyse"),
@@ -34,6 +38,9 @@ SECTIONS = (
         (("settings", _("Settings")), ("log", _("Log"))),
     ),
 )
+
+# The tabs that only one kind of study has.
+ONLY_FOR = {"live": Study.Kind.LIVE, "likeness": Study.Kind.REPLAY}
 
 SUBTABS = {
     "design": (
@@ -51,9 +58,24 @@ SUBTABS = {
 }
 
 
+def sections_of(study: Study) -> list[tuple[object, list[tuple[object, str]]]]:
+    """Each section's title, with the label and address of each of its tabs."""
+    return [
+        (
+            title,
+            [
+                (label, tab_url(study, name))
+                for name, label in tabs
+                if ONLY_FOR.get(name, study.kind) == study.kind
+            ],
+        )
+        for title, tabs in SECTIONS
+    ]
+
+
 def current_tab_url(study: Study, path: str) -> str:
     """The tab that a page lies under."""
-    urls = [tab_url(study, name) for _title, tabs in SECTIONS for name, _label in tabs]
+    urls = [url for _title, tabs in sections_of(study) for _label, url in tabs]
     return max(filter(path.startswith, urls), key=len, default=urls[0])
 
 

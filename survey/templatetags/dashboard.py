@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.paginator import Page
 from django.utils.html import format_html
 
-from survey.dashboard.navigation import SECTIONS, SUBTABS, current_tab_url, tab_url
+from survey.dashboard.navigation import SUBTABS, current_tab_url, sections_of, tab_url
 from survey.domain.study.wording import in_language
 from survey.models import Study
 
@@ -19,10 +19,7 @@ register.filter("current_tab_url", current_tab_url)
 
 @register.inclusion_tag("dashboard/_navigation.html")
 def study_navigation(study: Study, path: str) -> dict[str, Any]:
-    sections = [
-        (title, [(label, tab_url(study, name)) for name, label in tabs]) for title, tabs in SECTIONS
-    ]
-    return {"sections": sections, "current": current_tab_url(study, path)}
+    return {"sections": sections_of(study), "current": current_tab_url(study, path)}
 
 
 @register.inclusion_tag("dashboard/_subtabs.html")

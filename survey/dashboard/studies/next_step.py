@@ -47,6 +47,8 @@ def next_step(progress: Progress) -> NextStep:
         return step(_("The stopping rule has been met."), _("Close the study"), "opening")
     if not overall.people:
         return step(_("Nobody is taking part yet."), _("Invite participants"), "invite")
+    if study.is_live and not study.engines_only and not progress.recruited:
+        return step(_("Rounds start when enough people are waiting."), _("Live games"), "live")
     if progress.recruited and not (study.stop_after_raters or study.stop_on):
         return step(_("Every group has its planned raters."), _("Close the study"), "opening")
     if stalled := overall.statuses[Status.STALLED]:

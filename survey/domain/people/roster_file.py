@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 
 from django.utils.translation import gettext as _
 
-from engine.files.sheets import TableError
+from engine.files.sheets import TableError, is_workbook
 from survey.domain.errors import DomainError
 from survey.domain.people.erased import identity
 from survey.domain.people.recruiting import MOST_INVITATIONS
@@ -27,6 +27,10 @@ COLUMNS = {
     "group": ("rater group", "category", "グループ", "区分", "群", "種別"),
 }
 LARGEST_MB = 5
+MOST_COLUMNS = 200
+# Counted in the bytes, so that a flood of empty lines or cells is refused before it is parsed.
+MOST_LINES = 100_000
+MOST_CELLS = 600_000
 LONGEST_NAME = 200
 LONGEST_CELL = 1000
 SHORTEST_ABBREVIATION = 2
@@ -36,6 +40,7 @@ _PART = r"[^\s@<>(),;:|\"]+"
 _ADDRESS = re.compile(
     rf"(?:mailto:|(?P<name>[^<>;|\t]*)<)?(?P<email>{_PART}@{_PART}\.{_PART})>?(?: ::: .*)?"
 )
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _ABOUT_MAIL = re.compile("mail|address|メール|アドレス")
 
 
@@ -101,18 +106,29 @@ def _read(file: IO[bytes], name: str) -> tuple[Table, list[tuple[int, list[str]]
     data = file.read(LARGEST_MB * 2**20 + 1)
     if len(data) > LARGEST_MB * 2**20:
         raise DomainError(_("A roster may be at most %d MB.") % LARGEST_MB)
+    too_large = DomainError(
+        _("%(file)s: a roster may have at most %(most)d people and %(columns)d columns.")
+        % {"file": name, "most": MOST_INVITATIONS, "columns": MOST_COLUMNS}
+    )
+    if not is_workbook(data):
+        # A spreadsheet may end in a million empty rows. In UTF-16 they cannot be cut as bytes.
+        data = data if 0 in data[-2:] else data.rstrip(b",;\t\r\n") or data[:1]
+        if (
+            max(map(data.count, b"\r\n")) > MOST_LINES
+            or sum(map(data.count, b",;\t|")) > MOST_CELLS
+        ):
+            raise too_large
     try:
         table = _open(data, name)
+        if len(table.header) > MOST_COLUMNS:
+            raise too_large
         lines = list(islice(table.lines, MOST_INVITATIONS + 1))
     except TableError as error:
         raise DomainError(_("The roster could not be read. %s") % error) from error
     if not lines:
         raise DomainError(_("%(file)s: there is nobody below the header row.") % {"file": name})
     if len(lines) > MOST_INVITATIONS:
-        raise DomainError(
-            _("%(file)s: a roster may have at most %(most)d people.")
-            % {"file": name, "most": MOST_INVITATIONS}
-        )
+        raise too_large
     return table, lines
 
 
@@ -176,12 +192,17 @@ def _person(cells: dict[str, str]) -> tuple[str, str]:
     email, beside = (address["email"], address["name"] or "") if address else ("", "")
     names = (cells["name"], cells["display name"], " ".join(parts).strip(), beside.strip(' "'))
     name = next((name for name in names if name and name != cells["email"]), "")
-    name, email = " ".join(name.replace("\0", "").split()), email.replace("\0", "")
-    if not (name or email):
+    name, email = _printable(name), _printable(email)
+    if not (fold(name) or email):
         raise DomainError(_("There is no name or email. Head their columns “name” and “email”."))
     if max(len(name), len(email)) > LONGEST_NAME:
         raise DomainError(_("The name is longer than %d characters.") % LONGEST_NAME)
     return name, email
+
+
+def _printable(text: str) -> str:
+    """On one line, and with nothing that a terminal would act on."""
+    return _CONTROL.sub("", unicodedata.normalize("NFC", " ".join(text.split())))
 
 
 def _group(text: str, groups: Sequence[RaterGroup]) -> RaterGroup:

@@ -30,6 +30,7 @@ VARIANTS = {
     "Excel's Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
     "semicolons": CLEAN.replace(",", ";").encode(),
     "a title row and empty rows": f"Spring panel,\n,\n{CLEAN},\n\n".encode(),
+    "a million empty rows": (CLEAN + ",\n" * 10**6).encode(),
     "letter case": "NAME,Group\n髙橋 一郎,PROFESSIONAL\nAnn Lee, Amateur \n".encode(),
     "other columns": "No.,group,name\n1,Pro,髙橋　一郎\n2,amateurs,Ann  Lee\n".encode(),
     "Japanese": "氏名,区分\n髙橋 一郎,プロ\nAnn Lee,ｱﾏ\n".encode("cp932"),
@@ -96,6 +97,11 @@ def test_the_address_column_is_known_by_what_it_holds(study, text):
     assert invited(study) == [("Ann <ann@example.org>", "amateur")]
 
 
+def test_a_name_is_composed_and_printable(study):
+    [entry] = read(study, 'name\n"Jose\u0301\t\x1bLee\n"', "amateur").entries
+    assert entry.name == "Jos\u00e9 Lee"
+
+
 def test_what_is_not_used_is_said(study):
     text = "name,email,group,club\nAnn,none,pro,Kyoto\nBo,bo@example.org,,\n"
     found = read(study, text, "amateur")
@@ -122,9 +128,13 @@ def test_what_is_not_used_is_said(study):
         (CLEAN + "Lee, Bo,amateur\n", "line 4: 3 cells"),
         # The fault in its last line is never reached.
         (CLEAN + "a,b\n" * 600_000 + "a,b,c", "at most 5000 people"),
+        (CLEAN + "a,b\n" * 5000, "at most 5000 people"),
+        (CLEAN + "\n" * 10**6 + "Bo,amateur", "at most 5000 people"),
+        ("name" + "," * 20_000 + "\nAnn", "and 200 columns"),
+        (CLEAN + "---,amateur", "line 4: There is no name"),
         (CLEAN + " " * 5 * 2**20, "at most 5 MB"),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_a_fault_is_named_and_nobody_is_invited(study, text, message):
     with pytest.raises(DomainError, match=message):
