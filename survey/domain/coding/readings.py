@@ -30,7 +30,7 @@ def catch_up(study: Study, most_renewed: int | None = MOST_RENEWED_AT_ONCE) -> N
         if most_renewed is None or outdated.count() <= most_renewed:
             ids += outdated.values_list("id", flat=True)
         for batch in batches(ids):
-            readings = list(_read(rows.filter(id__in=batch), kind, suggester, basis))
+            readings = list(_read(rows.model.objects.filter(id__in=batch), kind, suggester, basis))
             # If a writer has withdrawn meanwhile, the others in the batch wait for the next call.
             with suppress(IntegrityError), transaction.atomic():
                 Reading.objects.bulk_create(
