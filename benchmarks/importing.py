@@ -21,8 +21,10 @@ MOST_PARTICIPANTS = 1000
 START_IMPORT = """
 from django.core.files import File
 from survey.domain.games.importing import start_import
+from survey.domain.study.sources import PEOPLE
 from survey.domain.study.lifecycle import create_study
-start_import(create_study("pool", "Pool", None), [File(open({path!r}, "rb"), "games")], None)
+study = create_study("pool", "Pool", None)
+start_import(study, [File(open({path!r}, "rb"), "games")], None, PEOPLE)
 """
 
 

@@ -1,7 +1,9 @@
 """The blinding check and its remedies."""
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
@@ -9,6 +11,7 @@ from survey.dashboard.access import owner_action, owner_view
 from survey.dashboard.games.browsing import note_change
 from survey.dashboard.games.forms import CutForm
 from survey.domain.blinding import check_blinding, matching, strength
+from survey.domain.errors import DomainError
 from survey.domain.games import cutting, provenance
 from survey.models import Study
 
@@ -27,7 +30,9 @@ def check(request: HttpRequest, study: Study) -> HttpResponse:
         "unmeasured": strength.unmeasured_games(study, spares=False).count(),
         "unmeasured_with_spares": strength.unmeasured_games(study, spares=True).count(),
         "cut": current,
-        "cut_form": CutForm(initial={"rule": offered.rule, "moves": offered.moves}),
+        "cut_form": CutForm(
+            initial={"rule": offered.rule, "moves": offered.moves} | request.GET.dict()
+        ),
         "shortest": min(lengths, default=0),
         "steps": [provenance.describe(step) for step in study.provenance],
     }
@@ -49,8 +54,12 @@ def match(request: HttpRequest, study: Study) -> HttpResponse:
 
 @owner_action
 def cut(request: HttpRequest, study: Study) -> HttpResponse:
-    step = cutting.cut_games(
-        study, None if "restore" in request.POST else CutForm(request.POST).cut()
-    )
+    try:
+        wanted = None if "restore" in request.POST else CutForm(request.POST).cut()
+        step = cutting.cut_games(study, wanted)
+    except DomainError as error:
+        messages.error(request, str(error))
+        typed = {name: request.POST.get(name, "") for name in CutForm.base_fields}
+        return redirect(reverse("dashboard:blinding", args=[study.slug], query=typed))
     note_change(request, study, provenance.describe(step))
     return redirect("dashboard:blinding", study.slug)

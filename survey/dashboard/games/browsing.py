@@ -48,6 +48,8 @@ def note_change(request: HttpRequest, study: Study, message: str) -> None:
 @owner_view
 @require_safe
 def game_list(request: HttpRequest, study: Study) -> HttpResponse:
+    if "suitable" in request.GET:
+        return HttpResponseRedirect(filter_url(study, pool.suitable_filter(study)))
     filter_form = FilterForm(study, request.GET)
     criteria = filter_form.criteria() if filter_form.is_valid() else GameFilter()
     games = criteria.games(study) if filter_form.is_valid() else Game.objects.none()
@@ -64,13 +66,12 @@ def game_list(request: HttpRequest, study: Study) -> HttpResponse:
         "effects": effects,
         "relaxed_url": effects and filter_url(study, effects.relaxed),
         "paper_url": filter_url(study, filters.PAPER),
-        "suitable_url": filter_url(study, pool.suitable_filter(study)),
         "page": page,
         "filter_form": filter_form,
         "filtered": criteria.in_words(),
         "more_filters": bool(filter_form.errors or beyond_basic),
         "sample_form": SampleForm(
-            study, auto_id="sample_%s", initial=_sample_for(conditions, criteria)
+            study, auto_id="sample_%s", initial=_sample_for(request, conditions, criteria)
         ),
         "change_form": ChangeForm(study),
         "steps": [provenance.describe(step) for step in study.provenance],
@@ -140,13 +141,18 @@ def change_games(request: HttpRequest, study: Study) -> HttpResponse:
 
 @owner_action
 def draw_sample(request: HttpRequest, study: Study) -> HttpResponse:
-    data = validated(SampleForm(study, request.POST))
-    criteria, condition = FilterForm(study, request.GET).criteria(), data["condition"]
-    before = set(selection.rated_games(study).filter(condition=condition).only("study"))
-    games = selection.draw_sample(criteria=criteria, **data)
-    facts = {"games": ", ".join(selection.labels(games)), "condition": condition.key}
+    criteria = FilterForm(study, request.GET).criteria()
+    before = set(selection.rated_games(study).only("study"))
+    try:
+        data = validated(SampleForm(study, request.POST))
+        games = selection.draw_sample(criteria=criteria, **data)
+    except DomainError as error:
+        messages.error(request, str(error))
+        typed = {f"sample_{name}": request.POST.get(name, "") for name in SampleForm.base_fields}
+        return HttpResponseRedirect(f"{filter_url(study, criteria)}&{urlencode(typed)}")
+    facts = {"games": ", ".join(selection.labels(games)), "condition": data["condition"].key}
     note_change(request, study, _("Drew %(games)s for “%(condition)s”.") % facts)
-    if before == set(games):
+    if before == set(selection.rated_games(study).only("study")):
         messages.warning(request, _("These are the same games as before."))
     # The filter stays, so that another draw is from the same games.
     kept = criteria.without("condition") if criteria.condition == filters.NONE else criteria
@@ -170,8 +176,15 @@ def correct_in(request: HttpRequest, study: Study, games: QuerySet[Game]) -> Htt
     return redirect_back(request, study)
 
 
-def _sample_for(conditions: Iterable[Condition], criteria: GameFilter) -> dict[str, Any]:
-    """The draw that the filter suggests: for the condition that it shows, as many as planned."""
+def _sample_for(
+    request: HttpRequest, conditions: Iterable[Condition], criteria: GameFilter
+) -> dict[str, Any]:
+    """A draw that was refused, or else one for the condition shown, of as many as planned."""
     planned = {condition.key: condition.planned_games for condition in conditions}
     key = criteria.condition if criteria.condition in planned else HUMAN
-    return {"condition": key, "count": planned.get(key)}
+    typed = {
+        name.removeprefix("sample_"): text
+        for name, text in request.GET.items()
+        if name.startswith("sample_")
+    }
+    return {"condition": key, "count": planned.get(key)} | typed

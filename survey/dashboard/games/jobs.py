@@ -35,12 +35,12 @@ def job_page(request: HttpRequest, study: Study, job_id: int) -> HttpResponse:
         "can_resume": queue.can_resume(job),
     }
     if job.kind in (Job.Kind.IMPORT, Job.Kind.BUILD) and not job.active:
-        added = selection.added_by(job)
+        added, suitable = selection.added_by(job), pool.suitable_filter(study)
         context |= {
             "programs": programs.players_in(added, programs=True)[:MOST_LISTED],
             "people": programs.players_in(added, programs=False)[:MOST_LISTED],
-            "choosing_url": added.filter(player="").exists()
-            and filter_url(study, pool.suitable_filter(study)),
+            "choosing_url": (added & suitable.games(study)).exists()
+            and filter_url(study, suitable),
         }
     return render(request, "dashboard/games/job.html", context)
 

@@ -51,21 +51,21 @@ def condition_facts(study: Study) -> list[ConditionFacts]:
         ConditionFacts(
             condition.key,
             condition.is_people,
-            _origin(study, condition, [seen.game for seen in clues]),
+            _origin(condition, [seen.game for seen in clues]),
             _figures(clues),
         )
         for condition, clues in clues_by_condition(study).items()
     ]
 
 
-def _origin(study: Study, condition: Condition, games: Sequence[Game]) -> list[tuple[str, str]]:
+def _origin(condition: Condition, games: Sequence[Game]) -> list[tuple[str, str]]:
     rows = [(_("Played by"), _tally(str(source_of(game)) for game in games))]
     if people := [game for game in games if game.by_people]:
         rows += _of_people(people)
     if generated := [game for game in games if game.generated and game.role != Game.Role.LIVE]:
         rows += _of_player(generated)
-    if not study.is_live:
-        rows.append((_("How they were chosen"), provenance.how_chosen(study, labels(games))))
+    if not condition.study.is_live:
+        rows.append((_("How they were chosen"), provenance.how_chosen(condition, labels(games))))
     return [(heading, text or _("not recorded")) for heading, text in rows]
 
 

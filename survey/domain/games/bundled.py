@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.conf import settings
 from django.core.files import File
 from django.core.files.base import ContentFile
+from django.db import transaction
 
 from survey.domain.games.importing import start_import
 from survey.domain.games.selection import BUNDLED_AMATEURS
@@ -19,5 +20,6 @@ def bundled_files(names: Sequence[str] = (WARS, DOJO)) -> list[File]:
     return [ContentFile((settings.ASSETS / name).read_bytes(), name) for name in names]
 
 
+@transaction.atomic
 def start_adding_bundled(study: Study) -> Job:
     return start_import(study, bundled_files(), condition_for(study, HUMAN, PEOPLE))

@@ -86,6 +86,7 @@ def start_generating(
     opponent: Offer | None = None,
 ) -> Job:
     """Queue games for the condition `key`, which is added to the design if it is new."""
+    storing.check_takes_records(study)
     series = Series.of(study, player, seed, opponent)
     _respell_old_games(study, series.source)
     condition = condition_for(study, key, series.source)

@@ -18,7 +18,6 @@ from survey.domain.errors import ConflictError, DomainError
 from survey.domain.games import selection, storing
 from survey.domain.jobs.running import inputs_folder
 from survey.domain.study import sources
-from survey.domain.study.lock import check_draft
 from survey.domain.study.sources import Source
 from survey.models import Condition, Game, Job, Study
 
@@ -31,7 +30,7 @@ def start_import(
     study: Study, files: Sequence[File], condition: Condition | None, source: Source | None = None
 ) -> Job:
     """The games are of the `source`, or else of the condition's. Our engine's say so themselves."""
-    check_draft(study)
+    storing.check_takes_records(study)
     _check_players(condition, source)
     saved = save_uploads(files)
     first, *others = saved["names"]

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from survey.domain.games.filters import GameFilter
-from survey.models import Study
+from survey.models import Condition, Study
 
 Step = dict[str, Any]
 
@@ -38,13 +38,14 @@ def describe(step: Step) -> str:
     return sentence % facts
 
 
-def how_chosen(study: Study, games: Sequence[str]) -> str:
+def how_chosen(condition: Condition, games: Sequence[str]) -> str:
     """The steps that last chose these games, without naming them; empty if none is recorded."""
-    choosing = [step for step in study.provenance if step.get("step") in CHOOSING]
+    choosing = [step for step in condition.study.provenance if step.get("step") in CHOOSING]
     last = {label: place for place, step in enumerate(choosing) for label in step["games"]}
     steps = (choosing[place] for place in sorted({last[game] for game in games if game in last}))
+    renamed = {"condition": condition.key}
     sentences = (
-        describe(step | {"games": [_counted(len(set(games) & set(step["games"])))]})
+        describe(step | renamed | {"games": [_counted(len(set(games) & set(step["games"])))]})
         for step in steps
     )
     return " ".join(sentences)

@@ -19,7 +19,7 @@ from engine.records.facts import site
 from engine.rules.record import Contestant, Ending, Record, Side
 from survey.domain.errors import DomainError
 from survey.domain.games import traits
-from survey.domain.study.lock import lock_draft
+from survey.domain.study.lock import check_draft, lock_draft
 from survey.domain.study.numbering import take_game_numbers
 from survey.domain.study.sources import Source, admit, source_of
 from survey.models import Condition, Game, Job, Study
@@ -34,6 +34,12 @@ class Stored:
     games: list[Game] = field(default_factory=list)
     # Each game that was left out, with the number of the one that it repeats.
     duplicates: list[tuple[Game, int]] = field(default_factory=list)
+
+
+def check_takes_records(study: Study) -> None:
+    check_draft(study)
+    if study.is_live:
+        raise DomainError(_("A live study has only the games that its participants play."))
 
 
 def store_games(

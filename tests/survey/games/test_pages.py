@@ -23,7 +23,7 @@ ESCAPED = "&lt;script&gt;alert(1)&lt;"
 
 @pytest.fixture
 def get(researcher_client, draft):
-    return lambda path: researcher_client.get(ROOT + path).content.decode()
+    return lambda path: researcher_client.get(ROOT + path, follow=True).content.decode()
 
 
 @pytest.fixture
@@ -125,7 +125,9 @@ def test_the_blinding_page_warns_and_cuts(draft, get, post):
     page = get("blinding/")
     assert "<mark>160</mark>" in page
     assert 'name="moves" value="70"' in page
-    assert "Show at least 20 moves" in post("blinding/cut/", rule="first", moves=5)
+    refusal = post("blinding/cut/", rule="first", moves=5)
+    assert "Show at least 20 moves" in refusal
+    assert 'name="moves" value="5"' in refusal
     page = post("blinding/cut/", rule="first", moves=70)
     assert "<mark>" not in page
     assert "<li>Cut every game after move 70.</li>" in page
@@ -243,6 +245,7 @@ def test_the_bundled_games_come_with_one_click_and_the_papers_filter_explains_it
     assert (job.result["added"], job.result["skipped"]) == (95, 0)
     suitable = link(get(f"games/jobs/{job.pk}/"), "Choose the games")
     assert "opponents_of=collector_a&opponents_of=collector_b" in suitable
+    assert listed(get("games/?suitable")) == listed(get(suitable))
     kyu = get(f"{suitable}&site=Shogi+Wars&min_rank=4級&max_rank=1級&side=b")
     assert re.search("keeps 1[0-3] of 95 games", kyu)
 
@@ -254,3 +257,20 @@ def test_the_bundled_games_come_with_one_click_and_the_papers_filter_explains_it
         "rated 1499 or less",
     ]
     assert len(listed(get(link(page, "Show the games")))) > 5
+
+
+def test_a_refused_draw_keeps_its_filter_and_what_was_typed(draft, post):
+    add(draft, "human")
+    page = post("games/sample/?side=w", condition="human", count=7, seed=4321)
+    assert "Only 1 games of people" in page
+    assert "judging the second player" in page
+    assert 'name="count" value="7"' in page
+    assert 'name="seed" value="4321"' in page
+
+
+def test_a_live_study_neither_offers_nor_takes_records(draft, get, post):
+    draft.kind = "live"
+    draft.save()
+    assert "games/add/" not in get("games/")
+    assert "only the games that its participants play" in post("games/add/bundled/")
+    assert not draft.jobs.exists()
