@@ -7,11 +7,10 @@ import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NoReturn
 
-from django.db import DatabaseError, InterfaceError, connection
+from django.db import InterfaceError, OperationalError, connection
 
 from survey.domain.errors import ConflictError
 from survey.domain.live import clocks, playing, pulse
@@ -25,6 +24,7 @@ TICK_SECONDS = 0.2
 # Enough that a few deep searches do not hold up the other games.
 THINKERS = 8
 ATTEMPTS = 3
+DATABASE_AWAY = (OperationalError, InterfaceError)
 
 logger = logging.getLogger(__name__)
 
@@ -52,18 +52,28 @@ class Host:
         pauses = [TICK_SECONDS]
         for game in games:
             self._keep_pulse()
-            # A researcher may have ended it, or its one player may have withdrawn.
-            with suppress(ConflictError, LiveGame.DoesNotExist):
-                if game.turn == game.engine_side:
-                    pauses.append(self._play_for_engine(game))
-                elif clocks.overtime(game, pulse.now().seconds) > 0:
-                    playing.call_time(game.pk)
+            try:
+                pauses.append(self._attend(game))
+            except (ConflictError, LiveGame.DoesNotExist):
+                continue  # A researcher has ended it, or its one player has withdrawn.
+            except DATABASE_AWAY:
+                raise
+            except Exception:
+                # One game's trouble must not stop the clocks of all.
+                logger.exception("The host could not attend to %s", game)
         return min(pauses)
 
     def _keep_pulse(self) -> None:
         if time.monotonic() - self._last_beat >= pulse.BEAT_SECONDS:
             pulse.beat()
             self._last_beat = time.monotonic()
+
+    def _attend(self, game: LiveGame) -> float:
+        if game.turn == game.engine_side:
+            return self._play_for_engine(game)
+        if clocks.overtime(game, pulse.now().seconds) > 0:
+            playing.call_time(game.pk)
+        return TICK_SECONDS
 
     def _play_for_engine(self, game: LiveGame) -> float:
         thought = self._thoughts.get(game.pk)
@@ -108,7 +118,7 @@ def host_for_ever() -> NoReturn:
                 pause = host.tick()
             elif _anyone_may_play():
                 host = _warm_host()
-        except (DatabaseError, InterfaceError) as error:
+        except DATABASE_AWAY as error:
             logger.warning("The host cannot use the database, and will try again: %s", error)
             connection.close()
         time.sleep(pause)

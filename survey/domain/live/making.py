@@ -1,18 +1,16 @@
 """A live study's draft, and the opponents in it."""
 
 from collections.abc import Sequence
-from itertools import count
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from survey.domain.errors import DomainError
 from survey.domain.games.players import runnable_player, stored_player
 from survey.domain.study import design, lifecycle, log
-from survey.domain.study.sources import PEOPLE, Source, condition_for, source_of
+from survey.domain.study.sources import PEOPLE, Source, condition_for, free_key, source_of
 from survey.models import HUMAN, Condition, LogEntry, Study
 
 
@@ -43,10 +41,7 @@ def add_engine(study: Study, name: str, player: str, user: log.Actor) -> None:
     conditions = list(study.conditions.all())
     if source in map(source_of, conditions):
         raise DomainError(_("“%(player)s” is already one of the opponents.") % {"player": name})
-    base = slugify(name.translate(str.maketrans(":=,./", "-----")))[-45:].strip("-") or "engine"
-    taken = {HUMAN, *(condition.key for condition in conditions)}
-    keys = (base if number == 1 else f"{base}-{number}" for number in count(1))
-    _add(study, next(key for key in keys if key not in taken), source, user)
+    _add(study, free_key(name, (each.key for each in conditions)), source, user)
 
 
 def add_people(study: Study, user: log.Actor) -> None:

@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 from dataclasses import dataclass
-from math import hypot, log
+from math import exp, log
 from random import Random
 
 from engine.core.board import Board
@@ -66,10 +66,10 @@ def as_a_person(game: LiveGame, thinking: float) -> float:
     if len(game.moves) < 2:
         delay += dice.lognormvariate(log(NOTICING), 0.6) / (1 + len(game.moves))
     # The model learned from real hands, so this only lifts a time that none could manage.
-    thinking = hypot(thinking, hand)
+    delay += hand * exp(-thinking / hand)
     # Both shrink smoothly near the limit: a cap would pile moves up at one telltale time.
     allowance = clocks.allowance(game, game.turn)
     if allowance <= 0:
         return 0
     delay = 1 / (1 / delay + 1 / allowance)
-    return delay + min(thinking, allowance) * (1 - delay / allowance)
+    return delay + thinking * (1 - delay / allowance)

@@ -24,6 +24,11 @@ from survey.models import HUMAN, Condition, LiveGame, LogEntry, Participant, Pla
 # A page in a background tab may poll only once a minute.
 GONE_AFTER = timedelta(seconds=75)
 NOTE_PRESENCE_EVERY = timedelta(seconds=10)
+# The read behind every poll. Through the ORM it took a third of the request.
+SEATED = """
+    SELECT g.*, p.side FROM survey_livegame g JOIN survey_place p ON p.game_id = g.id
+    WHERE p.participant_id = %s AND p.position = %s
+"""
 
 Step = Participant.Step
 
@@ -88,8 +93,9 @@ def start_round(study: Study, user: log.Actor) -> Round:
 def _find(participant: Participant, position: int) -> Place | None:
     if not 1 <= position <= participant.game_count:
         return None
-    places = Place.objects.select_related("game").filter(participant=participant, position=position)
-    return next(iter(places), None)
+    for game in LiveGame.objects.raw(SEATED, [participant.pk, position]):
+        return Place(participant=participant, position=position, game=game, side=vars(game)["side"])
+    return participant.places.filter(position=position).first()
 
 
 def _check_next(participant: Participant, position: int) -> None:

@@ -15,7 +15,7 @@ from survey.participant.live import shapes
 
 # Ending a game stores two trials against a person and one against an engine. The reply waits this
 # long either way, so that its time does not say which.
-LAST_REPLY_SECONDS = 0.15
+LAST_REPLY_SECONDS = 0.25
 
 
 class Table(ParticipantView):

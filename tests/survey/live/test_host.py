@@ -89,6 +89,16 @@ def test_an_engine_that_fails_is_started_again_and_at_last_its_game_is_stopped(p
     assert (len(table["moves"]), table["winner"], table["ending"]) == (3, None, "interrupt")
 
 
+def test_one_games_trouble_leaves_the_others_alone(player, caplog):
+    (second,) = seat(player.participant.study, 1)
+    host = Host(AtOnce(), scripted(Intention("3c3d", "soon")))
+    run(host)
+    pass_time(100)
+    run(host)
+    assert second.look()["ending"] == "timeout"
+    assert "could not attend" in caplog.text
+
+
 def test_a_new_host_plays_the_move_that_the_old_one_meant_to(player):
     first, second = Opponent(), Opponent()
     intention = first.think(player.game)
