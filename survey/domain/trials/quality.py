@@ -13,11 +13,10 @@ from survey.domain.study import log
 from survey.domain.trials import quiz, withdrawal
 from survey.models import Game, LogEntry, Participant, Rating, Study
 
-RECOMMENDED_CATCH_GAMES = 2
+RECOMMENDED_CATCH_GAMES = conduct.RECOMMENDED_CATCH_GAMES
 
 # The rules that each participant breaks, by the participant's id.
-Flag = Study.Exclusion
-Flags = dict[int, list[Flag]]
+Flags = dict[int, list[Study.Exclusion]]
 
 
 def rule_in_words(rule: str, study: Study) -> str:
