@@ -9,10 +9,10 @@ const LONGEST_PAUSE_MS = 8_000;
 const KEEPALIVE_BYTES = 60_000;
 
 /** The server's answer, or null if there was none that can be trusted. */
-export async function request(method, path, body) {
+export async function request(method, path, body, patienceMs = PATIENCE_MS) {
   const json = body && new Blob([JSON.stringify(body)], { type: "application/json" });
   const patience = new AbortController();
-  const timer = setTimeout(() => patience.abort(), PATIENCE_MS);
+  const timer = setTimeout(() => patience.abort(), patienceMs);
   try {
     const reply = await fetch(`/api/v1/${path}`, {
       method,

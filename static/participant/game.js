@@ -14,27 +14,25 @@ const position = Number(form.dataset.position);
 const path = position ? `games/${position}` : "practice";
 
 function judge() {
-  let furthest = Number(form.dataset.furthest);
   let submitted = false;
   let reported = 0;
   const seen = new Set();
-  const activity = () => ({ visit, active_seconds: clock.seconds, furthest_move: furthest, moves_seen: seen.size });
+  const activity = () => ({ visit, active_seconds: clock.seconds, furthest_move: viewer.furthest, moves_seen: seen.size });
   const report = () => {
     reported = clock.seconds;
     if (!submitted) request("PUT", `${path}/activity`, activity());
   };
   const clock = new Clock(report);
-  const resumeAt = Number(bookmark.read() ?? furthest);
+  const stored = Number(form.dataset.furthest);
+  const { move = stored, furthest = 0 } = bookmark.read() ?? {};
 
-  viewer.reveal(Math.max(furthest, resumeAt));
-  viewer.goTo(resumeAt);
+  viewer.reveal(Math.max(stored, furthest));
+  viewer.goTo(move);
   viewer.addEventListener("move", () => {
-    furthest = Math.max(furthest, viewer.move);
     if (viewer.move) seen.add(viewer.move);
-    bookmark.write(viewer.move);
+    bookmark.write({ move: viewer.move, furthest: viewer.furthest });
     clock.wake();
   });
-  furthest = Math.max(furthest, viewer.move);
   // Never on a timer: replaying the game makes no request.
   form.addEventListener("drafted", () => clock.seconds - reported > REPORT_EVERY_SECONDS && report());
   form.addEventListener("submitted", () => (submitted = true));

@@ -45,10 +45,10 @@ export function forgetAllOf(owner) {
   });
 }
 
-/** The move that this tab was showing, for a reload. */
+/** The move that this tab was showing and the furthest it had shown, for a reload. */
 export const bookmark = {
-  read: () => attempt(() => sessionStorage.getItem(key())),
-  write: (move) => attempt(() => sessionStorage.setItem(key(), move)),
+  read: () => attempt(() => JSON.parse(sessionStorage.getItem(key()))),
+  write: (place) => attempt(() => sessionStorage.setItem(key(), JSON.stringify(place))),
 };
 
 /** Lets this person's tabs tell one another which of them is in use. */

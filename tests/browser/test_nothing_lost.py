@@ -1,11 +1,14 @@
 """Ways in which people have lost answers to other survey tools."""
 
+from urllib.parse import urljoin
+
 import pytest
 from playwright.sync_api import expect
 
+from survey.domain.study.lifecycle import close_study
 from survey.models import Answer, Participant
 from tests.factories import make_study
-from tests.participants import link, ratings_of, reach
+from tests.participants import Api, link, ratings_of, reach
 
 # Shortens the pauses between retries.
 HURRY = "{ const later = setTimeout; setTimeout = (action, ms) => later(action, ms / 20); }"
@@ -145,6 +148,81 @@ def test_a_stale_tab_overwrites_neither_a_draft_nor_a_rating(page, participant):
     assert stored(participant, "score", "reason") == [(5, "careful thoughts")]
 
 
+def test_submitting_on_a_laptop_left_open_discards_nothing_from_the_phone(new_page, participant):
+    laptop = open_page(new_page(), participant)
+    laptop.get_by_label("Probably human").check()
+    write(laptop, "first thoughts")
+    phone = open_page(new_page(), participant)
+    phone.get_by_label("Definitely computer").check()
+    phone.get_by_label("I remember").check()
+    write(phone, "better thoughts")
+
+    for _twice in range(2):
+        laptop.locator("[type=submit]").click()
+        expect(laptop.locator("#conflict")).to_be_focused()
+    expect(laptop.locator("#conflict dd")).to_have_text(
+        ["Definitely computer", "better thoughts", "✓"]
+    )
+    assert stored(participant, "score") == []
+    laptop.get_by_role("button", name="Use that version").click()
+    laptop.locator("[type=submit]").click()
+    expect_heading(laptop, "Game 2 of 20")
+    assert stored(participant, "score", "reason", "remembered") == [(1, "better thoughts", True)]
+
+
+def test_a_page_has_no_quarrel_with_its_own_earlier_visits(page, participant):
+    def store_but_never_reply(route):
+        route.fetch()
+        route.abort()
+
+    page.route("**/draft", store_but_never_reply)
+    write(open_page(page, participant), "one", wait=False)
+    expect(page.locator("#draft-state")).to_contain_text("not sent yet")
+    page.route("**/draft", lambda route: route.abort())
+    for text in ("two", "three"):
+        write(open_page(page, participant), text, wait=False)
+    submit(page)
+    expect_heading(page, "Game 2 of 20")
+    assert stored(participant, "reason") == [("three",)]
+
+
+def test_text_typed_offline_is_shown_until_its_writer_discards_it(page, participant):
+    page.route("**/draft", lambda route: route.abort())
+    write(open_page(page, participant), "typed <b>in a tunnel", wait=False)
+    Api(participant).rate(1, reason="from elsewhere")
+    for _twice in range(2):
+        expect_heading(open_page(page, participant), "Game 2 of 20")
+        expect(page.locator(".leftover")).to_contain_text("for game 1")
+        expect(page.locator(".leftover blockquote")).to_have_text("typed <b>in a tunnel")
+    page.get_by_role("button", name="Discard this text").click()
+    assert page.evaluate("localStorage.length") == 0
+
+    write(page, "as the study closed", wait=False)
+    close_study(participant.study)
+    page.reload()
+    expect(page.locator(".leftover blockquote")).to_have_text("as the study closed")
+
+
+@pytest.mark.parametrize("way_back", ["own link", "open link", "open tab"])
+def test_a_withdrawal_elsewhere_clears_what_this_browser_kept(page, researcher, way_back):
+    study = make_study(researcher, open_link_enabled=True)
+    participant, door = reach(study, "game"), f"/join/{study.open_token}/"
+    page.route("**/draft", lambda r: r.abort() if r.request.method == "PUT" else r.continue_())
+    write(open_page(page, participant), "private", wait=False)
+    page.context.add_cookies(
+        [{"name": "resume", "value": participant.token, "url": urljoin(page.url, door)}]
+    )
+    assert page.evaluate("localStorage.length") == 1
+    Api(participant).put("withdrawal")
+    with page.expect_navigation():
+        if way_back == "open tab":
+            set_hidden(page, False)
+        else:
+            page.goto(door if way_back == "open link" else link(participant))
+    assert page.evaluate("localStorage.length") == 0
+    expect(page.get_by_text("private")).to_have_count(0)
+
+
 def test_the_network_drops_during_a_submit(page, participant):
     def lose_the_reply(route):
         route.fetch()
@@ -174,9 +252,10 @@ def test_the_network_drops_during_a_submit(page, participant):
 def test_two_people_on_one_computer(page, researcher):
     study = make_study(researcher, open_link_enabled=True)
 
-    def join(button):
+    def join(button, word=""):
         page.goto(f"/join/{study.open_token}/")
         page.get_by_label("Amateur").check()
+        page.get_by_label("choose a word").fill(word)
         page.get_by_role("button", name=button).dblclick()
         page.get_by_label("I agree to take part").check()
         page.get_by_role("button", name="Agree and begin").click()
@@ -186,11 +265,16 @@ def test_two_people_on_one_computer(page, researcher):
     first = join("Take part")
     page.route("**/draft", lambda route: route.abort())
     write(page, "the first person's", wait=False)
-    second = join("Start as a new participant")
+    second = join("Start as a new participant", word="mino")
     expect(page.locator("[type=submit]")).to_be_enabled()
     expect_text(page, "")
-    page.goto(first)
-    expect_text(page, "the first person's")
+    write(page, "the second person's", wait=False)
+    for place, text in enumerate(("the first person's", "the second person's")):
+        page.goto(f"/join/{study.open_token}/")
+        if place:
+            page.get_by_label("The word that you chose").fill("mino")
+        page.get_by_role("button", name="That was me").nth(place).click()
+        expect_text(page, text)
     assert first != second
     assert Participant.objects.count() == 2
 

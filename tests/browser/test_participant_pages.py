@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from survey.models import Answer, Participant
 from tests.factories import make_study
-from tests.participants import add_questions_of_every_kind, link, ratings_of, reach
+from tests.participants import add_questions_of_every_kind, add_scale, link, ratings_of, reach
 
 
 @pytest.mark.parametrize(("language", "width"), [("en", 1366), ("ja", 390)])
@@ -12,9 +12,15 @@ def test_every_page_is_accessible_and_ours_alone(
     researcher, new_page, live_server, language, width
 ):
     study = make_study(
-        researcher, open_link_enabled=True, subset_size=1, debrief="at_once", contact="A lab"
+        researcher,
+        open_link_enabled=True,
+        subset_size=1,
+        debrief="at_once",
+        contact="A lab",
+        quiz=True,
     )
-    people = [reach(study, step) for step in ("consent", "pre", "done", "game")]
+    people = [reach(study, step) for step in ("consent", "pre", "quiz", "done", "game")]
+    add_scale(study)
     add_questions_of_every_kind(study)
     page = new_page(locale=language, viewport={"width": width, "height": 700})
     requests = []
@@ -122,3 +128,42 @@ def test_consenting_and_withdrawing(study, page):
     expect(page.get_by_role("heading")).to_have_text("You have withdrawn")
     assert Participant.objects.values_list("may_quote", "draft").get() == (False, None)
     assert page.evaluate("localStorage.length") == 0
+
+
+def test_consent_says_when_sharing_is_a_condition(researcher, page):
+    page.goto(link(reach(make_study(researcher, sharing_required=True), "consent")))
+    expect(page.get_by_text("You can take part only if you agree to that")).to_be_visible()
+    page.get_by_label("I agree to take part").check()
+    page.get_by_role("button", name="Agree and begin").click()
+    sharing = page.get_by_label("open research data")
+    expect(sharing).to_have_accessible_description("To take part, you need to agree.")
+    sharing.check()
+    page.get_by_role("button", name="Agree and begin").click()
+    expect(page.get_by_role("heading")).to_have_text("Before you begin")
+    assert Participant.objects.get().may_share
+
+
+def test_hidden_moves_a_further_question_and_a_move_cited_from_a_line(researcher, page):
+    study = make_study(researcher, hide_future_moves=True)
+    add_scale(study, required=True)
+    participant = reach(study, "game")
+    page.goto(link(participant))
+    expect(page.locator("#reason")).to_be_enabled()
+    for key in ["ArrowRight"] * 5 + ["Home"]:
+        page.keyboard.press(key)
+    page.get_by_label("Cannot say").check()
+    expect(page.locator("#draft-state")).to_have_text("Draft saved")
+    page.reload()
+    expect(page.locator(".moves button")).to_have_count(6)
+
+    page.get_by_role("button", name="Try a line").click()
+    for place in ("7g", "7f"):
+        page.locator(f"[data-place='{place}']").click()
+    page.get_by_role("button", name="Insert ▲７六歩").click()
+    page.get_by_role("button", name="Submit").click()
+    expect(page.get_by_label("Gripping")).to_be_focused()
+    page.get_by_label("Dull").check()
+    page.get_by_role("button", name="Submit").click()
+    expect(page.get_by_role("heading")).to_have_text("Game 2 of 20")
+    rating = ratings_of(participant).values_list("reason", "scales", "furthest_move", "moves_seen")
+    assert rating.get() == ("▲７六歩 as move 1 of a line", {"fun": 1}, 5, 5)

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from survey.domain.people.erased import remember
 from survey.domain.study import log
+from survey.domain.study.erasure import erased
 from survey.domain.trials.access import lock
 from survey.models import Game, LiveGame, LogEntry, Participant
 
@@ -28,6 +29,8 @@ def erase(participant: Participant) -> None:
     """Delete all that they gave. The empty row stays, so that their link can say so."""
     lock(participant)
     remember(participant)
+    if not participant.preview:
+        erased()
     participant.answers.all().delete()
     _forget_games(participant)
     for field in Participant._meta.concrete_fields:
