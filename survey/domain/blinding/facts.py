@@ -86,7 +86,8 @@ def _of_player(games: Sequence[Game]) -> list[tuple[str, str]]:
     def hashed(header: str) -> str:
         return _stated(games, lambda game: game.provenance.get(header, "")[:HASH_SHOWN])
 
-    plies = _stated(games, lambda game: game.provenance.get("BOOK_PLIES", ""))
+    stated = (str(game.provenance.get("BOOK_PLIES")) for game in games)
+    plies = _range([int(text) for text in stated if text.isdecimal()])
     book = _("%(hash)s; plies: %(plies)s") % {"hash": hashed("BOOK_SHA256"), "plies": plies}
     seeds = ", ".join(dict.fromkeys(game.provenance.get("SEED", "") for game in games))
     if any("REPRODUCIBLE" in game.provenance for game in games):
