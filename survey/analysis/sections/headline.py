@@ -48,7 +48,7 @@ def _finding(results: Results, comparison: Comparison) -> str:
             "pair": comparison.first if results.has_people else wording.pair(comparison),
             "reason": estimate,
         }
-    points = _("%(points)s lower") if estimate.value < 0 else _("%(points)s higher")
+    points = _("%(points)s points lower") if estimate.value < 0 else _("%(points)s points higher")
     facts["by"] = points % {"points": wording.number(abs(estimate.value))}
     if results.has_people:
         told = _("%(engine)s was told from people: it was rated %(by)s.")

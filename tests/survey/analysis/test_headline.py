@@ -17,8 +17,8 @@ def sentences(results):
 
 def test_the_answer_names_what_was_told_what_passed_and_what_is_undecided():
     told, undecided, _other, raters, rule = sentences(results_of(stored_panel()))
-    assert told == "noise was told from people: it was rated 1.55 lower."
-    assert undecided.startswith("proposed is undecided, which is no pass: it was rated 0.71 lower.")
+    assert told == "noise was told from people: it was rated 1.55 points lower."
+    assert undecided.startswith("proposed is undecided, which is no pass: it was rated 0.71 points")
     assert "more games in each condition would probably decide" in undecided
     assert "“Amateur”" in raters and "the chance that they rate a person above an engine" in raters
     assert "passes only if its mean rating is shown to lie within ±0.5" in rule
