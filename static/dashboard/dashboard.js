@@ -9,9 +9,10 @@ document.addEventListener("submit", (event) => {
   if (sent.has(form) || (question && !confirm(question))) {
     event.preventDefault();
   } else if (form.method === "post") {
-    // A double click must not invite or clone twice. A download leaves the page in place.
+    // The server carries out a form once, but cannot show a new password twice: hence data-once.
+    // Other forms are freed again, since a download leaves the page in place.
     sent.add(form);
-    setTimeout(() => sent.delete(form), 1000);
+    if (!("once" in form.dataset)) setTimeout(() => sent.delete(form), 1000);
   }
 });
 

@@ -8,7 +8,7 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from survey.dashboard.forms import EditForm
-from survey.dashboard.studies.design_fields import KeyField, TextField, WordingField  # noqa: F401
+from survey.dashboard.studies.design_fields import TextField, WordingField
 from survey.domain.trials.quality import RECOMMENDED_CATCH_GAMES, rule_in_words
 from survey.domain.trials.text import MAX_TEXT
 from survey.models import Study

@@ -14,6 +14,8 @@ from django.utils.translation import gettext_lazy as _
 from survey.dashboard.access import owner_action, owner_view
 from survey.dashboard.paging import paginate
 from survey.dashboard.studies.links import link_of
+from survey.dashboard.studies.submitting import locking
+from survey.domain.errors import ConflictError
 from survey.domain.people import recruiting
 from survey.domain.people.progress import Status, with_status
 from survey.domain.study.wording import in_language
@@ -126,15 +128,26 @@ def uninvite(request: HttpRequest, study: Study, number: int) -> HttpResponse:
 
 
 @owner_action
+@locking
 def set_group(request: HttpRequest, study: Study, number: int) -> HttpResponse:
-    recruiting.set_group(_find(study, number), request.POST.get("group", ""), request.user)
+    participant = _find(study, number)
+    if request.POST.get("shown", participant.group.key) != participant.group.key:
+        raise ConflictError(_("Someone changed their group meanwhile. Check it again."))
+    recruiting.set_group(participant, request.POST.get("group", ""), request.user)
     messages.success(request, _("The group was set."))
     return redirect("dashboard:participant", study.slug, number)
 
 
 @owner_action
+@locking
 def exclude(request: HttpRequest, study: Study, number: int) -> HttpResponse:
-    quality.exclude(_find(study, number), clean_text(request.POST.get("reason", "")), request.user)
+    """The form is shown only for someone who counts, so a reason given meanwhile stays."""
+    participant = _find(study, number)
+    if participant.withdrawn_at:
+        raise ConflictError(_("This participant has withdrawn."))
+    reason = clean_text(request.POST.get("reason", ""))
+    reasons = dict.fromkeys(filter(None, (participant.exclusion_reason, reason)))
+    quality.exclude(participant, "\n".join(reasons), request.user)
     messages.success(request, _("The participant is left out of the results."))
     return redirect("dashboard:participant", study.slug, number)
 

@@ -17,8 +17,8 @@ _MOVE = re.compile(r"p(?P<number>\d+): (?P<old>\S+) → (?P<new>\S+)")
 
 
 def departures(study: Study) -> list[str]:
-    """A sentence for each. A draft has none."""
-    if study.is_draft:
+    """A sentence for each. A draft has none, and simulated raters follow no plan."""
+    if study.is_draft or study.simulated:
         return []
     found = [] if is_as_frozen(study) else [_("The database no longer matches the frozen design.")]
     return [*found, *_from_the_stopping_rule(study), *_in_numbers(study), *_by_hand(study)]

@@ -142,6 +142,29 @@ def test_a_refused_form_keeps_what_was_typed(tabs):
     assert 'value="researcher"' in first.save("settings/owners/", username="researcher")
 
 
+def test_two_tabs_on_one_participant(draft, tabs):
+    participant = recruiting.add_participant(draft, "amateur")
+    first, second = tabs("participants/1/")
+    first.save("participants/1/group/", group="professional")
+    first.save("participants/1/exclude/", reason="A colleague")
+
+    assert "changed their group meanwhile" in second.save("participants/1/group/")
+    second.save("participants/1/exclude/", reason="A test run")
+
+    participant.refresh_from_db()
+    assert participant.group.key == "professional"
+    assert participant.exclusion_reason == "A colleague\nA test run"
+
+
+def test_no_reason_is_stored_for_someone_who_has_just_been_erased(draft, tabs):
+    recruiting.add_participant(draft, "amateur")
+    first, second = tabs("participants/1/")
+    first.save("participants/1/erase/")
+
+    assert "has withdrawn" in second.save("participants/1/exclude/", reason="Ann is my student")
+    assert not draft.log.filter(detail__contains="Ann").exists()
+
+
 INVITE = {"csrfmiddlewaretoken": "one page", "invite": "", "group": "amateur", "count": 3}
 
 
