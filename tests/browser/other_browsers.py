@@ -53,11 +53,8 @@ class Window:
         self.when_ready(selector, check)
 
     def submit(self, next_heading):
-        assert (
-            self.driver.execute_script("return document.documentElement.dataset.start") == "started"
-        )
         self.click("[type=submit]")
-        self.expect("h1", next_heading)
+        self.expect("[data-start=started] h1", next_heading)
 
 
 @pytest.fixture
@@ -68,7 +65,6 @@ def firefox(tmp_path):
     driver.start_session()
     yield Window(driver, driver.navigate)
     driver.cleanup()
-    driver.instance.profile.cleanup()
 
 
 @pytest.fixture
