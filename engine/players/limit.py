@@ -48,7 +48,8 @@ def parse_clock(text: str) -> Clock:
     found = _CLOCK.fullmatch(unicodedata.normalize("NFKC", text))
     if not found or not any(seconds := [int(part or 0) for part in found.groups()]):
         raise EngineError(f"clock {text!r}: write MAIN+BYOYOMI in seconds, as in 600+30 or 180+0")
-    return Clock(*seconds)
+    main, byoyomi = seconds
+    return Clock(main, byoyomi)
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,7 +68,7 @@ def safest_mix(comparer: Comparer) -> SafestMix:
         interval,
         _shares(engines, found.row, rows),
         _shares(groups, found.column, columns),
-        {engine: dict(zip(groups, table.loc[engine], strict=True)) for engine in engines},
+        {engine: {group: table[group][engine] for group in groups} for engine in engines},
         len(games),
     )
 

@@ -33,7 +33,7 @@ class SettingGroup:
 
 def _setting(label: Any, name: str) -> forms.Field:
     allowed = RANGES[name]
-    kind = forms.IntegerField if allowed.whole else forms.FloatField
+    kind: Any = forms.IntegerField if allowed.whole else forms.FloatField
     return kind(label=label, required=False, min_value=allowed.low, max_value=allowed.high)
 
 

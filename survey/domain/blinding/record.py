@@ -55,5 +55,5 @@ def blinding_record(study: Study) -> dict[str, Any]:
 def _weakened(report: Report, finding: Finding) -> list[str]:
     """A fault in the first condition weakens the verdict of every other."""
     first, *others = report.conditions
-    touched = finding.conditions or [game.condition for game in finding.games]
+    touched = finding.conditions or [game.condition for game in finding.games if game.condition]
     return [condition.key for condition in others if condition in touched or first in touched]

@@ -31,7 +31,7 @@ def columns(study: Study, table: str) -> list[str]:
 
 
 def dictionary(study: Study) -> Iterator[tuple[str, str, str]]:
-    described = DICTIONARIES[get_language()]
+    described = DICTIONARIES[get_language() or "en"]
     yield "(all)", "(any text)", _apostrophes()
     for table in TABLES:
         own = described["columns"][table]
@@ -78,7 +78,7 @@ def readme(study: Study, public: bool, texts: Collection[tuple[Kind, int]]) -> I
         "The analysis uses the rows whose left_out is empty. dictionary.csv explains every column."
     )
     yield from (_apostrophes(), "", _("Tables"))
-    for table, about in DICTIONARIES[get_language()]["tables"].items():
+    for table, about in DICTIONARIES[get_language() or "en"]["tables"].items():
         yield f"  {table}: {about}"
     yield from ("", _("Questions"))
     for question in study.questions.all():

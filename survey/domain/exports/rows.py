@@ -10,8 +10,7 @@ from engine.records import Contestant, Record
 from survey.analysis.anonymity import STRENGTH_QUESTION, strength_band
 from survey.domain import coding
 from survey.domain.coding.texts import Kind
-from survey.domain.games import bundled
-from survey.domain.games.selection import BUNDLED_HUMANS
+from survey.domain.games.selection import BUNDLED_AMATEURS, BUNDLED_HUMANS
 from survey.domain.games.storing import to_record
 from survey.domain.results.selection import Row, Selection, games_of
 from survey.domain.trials.quiz import count_right
@@ -147,7 +146,7 @@ def _fit_to_publish(game: Game) -> Record:
     """The people who played it never agreed to be named in public."""
     record = to_record(game)
     black, white = (Contestant(rating=side.rating) for side in (record.black, record.white))
-    if game.source.startswith(bundled.FOLDER):
+    if game.source.startswith(BUNDLED_AMATEURS):
         headers = {"CREDIT": AMATEURS_CREDIT}
     else:
         credited = game.generated or game.source.startswith(BUNDLED_HUMANS)

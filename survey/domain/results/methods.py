@@ -35,7 +35,7 @@ def methods(data: StudyDataset) -> Iterator[Block]:
 
 def blinding_table(data: StudyDataset) -> Iterator[Block]:
     yield Text(paragraph(_blinding(data)[:1]))
-    rows = [
+    rows: list[list[str | Cell]] = [
         [
             in_language(row["label"]),
             *(Cell(in_language(c["text"]), "flagged" * c["flagged"]) for c in row["cells"]),

@@ -94,7 +94,7 @@ def design_hash(design: Design) -> str:
 
 def is_as_frozen(study: Study) -> bool:
     """False if someone has gone round the dashboard and altered the database."""
-    intact = design_hash(study.frozen_design) == study.design_hash
+    intact = design_hash(study.frozen_design or {}) == study.design_hash
     return intact and _holds(design_of(study), describe_design(study))
 
 
