@@ -4,6 +4,7 @@ app_name = "dashboard"
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("survey.dashboard.studies.urls")),
+    path("", include("survey.dashboard.building.urls")),
     path("", include("survey.dashboard.games.urls")),
     path("", include("survey.dashboard.live.urls")),
     path("", include("survey.dashboard.results.urls")),

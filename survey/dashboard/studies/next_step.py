@@ -6,10 +6,11 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from survey.domain.building.starting import latest_build
 from survey.domain.people.progress import Progress, Status
 from survey.domain.study.stopping import stopped_at
 from survey.domain.study.wording import in_language
-from survey.models import Study
+from survey.models import Job, Study
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,13 @@ def next_step(progress: Progress) -> NextStep:
 
     if study.is_draft and study.is_live:
         return step(_("A live study needs no games prepared."), _("Check and open"), "opening")
+    if study.is_draft and (build := latest_build(study)):
+        if build.active:
+            return step(_("The study is being built."), _("Follow the job"), "built")
+        if not progress.short_of_games:
+            return step(_("Every condition has its games."), _("Check and open"), "built")
+        if build.state != Job.State.DONE:
+            return step(_("The job that builds it has stopped."), _("See why"), "built")
     if study.is_draft:
         if short := progress.short_of_games:
             why = _("More games are needed for: %s.") % ", ".join(each.key for each in short)

@@ -1,0 +1,1 @@
+"""Building a study in one step."""

@@ -1,0 +1,215 @@
+"""The job that builds a study, out of the functions that the separate pages call.
+
+A step either skips what it has stored already, or commits together with the name of the next.
+Nothing depends on time or on the number of threads, so a job that was killed ends the same.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import asdict, replace
+
+from django.db import transaction
+from django.db.models import QuerySet, TextChoices
+from django.utils.translation import gettext_lazy as _
+
+from engine.errors import EngineError
+from engine.players.seeds import derive_seed
+from survey.domain import jobs
+from survey.domain.blinding import check_blinding, matching, strength
+from survey.domain.blinding.measures import Remedy, measures, separation
+from survey.domain.blinding.pairing import VISIBLE_LEEWAY
+from survey.domain.building import sizing
+from survey.domain.building.recipe import Recipe
+from survey.domain.errors import DomainError
+from survey.domain.games import calibrating, generating, importing, selection
+from survey.domain.games.players import Offer
+from survey.domain.jobs.running import discard_inputs, open_threads
+from survey.domain.study import design, sources
+from survey.domain.study.lock import check_draft
+from survey.models import HUMAN, Condition, Game, Job, Study
+
+# Spares come in rounds, each as large as the condition, for as long as it stands out.
+MOST_ROUNDS = 3
+FEWEST_SPARES = 10
+PLAIN_TO_SEE = ("length", "mate", "moves_second", "won")
+
+
+class Step(TextChoices):
+    READ = "read", _("Read the people's games")
+    DRAW = "draw", _("Filter them, size the design and draw")
+    CALIBRATE = "calibrate", _("Calibrate the players")
+    GENERATE = "generate", _("Play the engines' games, with spares")
+    MEASURE = "measure", _("Measure every move")
+    MATCH = "match", _("Match to the people's games, and check")
+    FINISHED = "finished"
+
+
+def build(run: jobs.Run) -> None:
+    check_draft(run.job.study)
+    while (step := step_of(run.job)) != Step.FINISHED:
+        _BODIES[step](run)
+
+
+def step_of(job: Job) -> Step:
+    return Step(job.result.get("step", Step.READ))
+
+
+def recipe_of(job: Job) -> Recipe:
+    return Recipe.from_json(job.parameters["recipe"])
+
+
+def _read(run: jobs.Run) -> None:
+    job = run.job
+    importing.read_uploads(run)
+    # A job that needs no uploads can be resumed after it was cancelled.
+    rest = {name: value for name, value in job.parameters.items() if name != "inputs"}
+    with transaction.atomic():
+        run.claim.update(parameters=rest)
+        _pass_to(run, Step.DRAW)
+    discard_inputs(job)
+    job.parameters = rest
+
+
+def _draw(run: jobs.Run) -> None:
+    study, recipe = run.job.study, recipe_of(run.job)
+    people = study.conditions.get(key=HUMAN)
+    criteria = sizing.filter_for(study, recipe)
+    size = sizing.choose_size(people, criteria, recipe)
+    with transaction.atomic():
+        keys = study.conditions.values_list("key", flat=True)
+        edits = [design.Edit(key, key, {"planned_games": size.games}) for key in keys]
+        design.edit_conditions(study, edits, None)
+        design.set_fields(study, None, subset_size=size.each if size.each < size.games else None)
+        selection.draw_sample(people, criteria, size.games, recipe.seed, per_player=1)
+        run.job.result |= {"size": asdict(size), "round": 1, "calibrated": {}, "batches": {}}
+        _pass_to(run, Step.CALIBRATE if recipe.calibrate else Step.GENERATE)
+
+
+def _calibrate(run: jobs.Run) -> None:
+    job = run.job
+    people = calibrating.judged_sides(_rated_humans(job.study))
+    results = job.result["calibrated"]
+    for condition, player in _engines(job):
+        if str(condition.pk) not in results:
+            seed = recipe_of(job).seed
+            result = calibrating.as_accurate_as(player, people, run.report, seed=seed)
+            with run.checkpoint():
+                results[str(condition.pk)] = result
+    with transaction.atomic():
+        design.set_fields(job.study, None, strength_matching=Study.Matching.ACCURACY)
+        for condition, series in _series(job):
+            # If the study is being mended, it holds games of the player as it was before.
+            if sources.source_of(condition) != series.source:
+                selection.delete(job.study, condition.games.filter(generated=True))
+                job.result["batches"].pop(str(condition.pk), None)
+        _pass_to(run, Step.GENERATE)
+
+
+def _generate(run: jobs.Run) -> None:
+    job = run.job
+    if "resignation" not in job.result:
+        rule = _resignation(job.study)
+        with run.checkpoint():
+            job.result["resignation"] = rule
+    plans = [(condition, series, _pool_size(job, condition)) for condition, series in _series(job)]
+    lacking = sum(max(count - condition.games.count(), 0) for condition, _series, count in plans)
+    advance = _counter(run, lacking)
+    with open_threads() as threads:
+        for condition, series, count in plans:
+            sources.set_source(condition, series.source)
+            generating.generate_up_to(condition, series, count, threads, advance)
+    _pass_to(run, Step.MEASURE)
+
+
+def _measure(run: jobs.Run) -> None:
+    games = strength.unmeasured_games(run.job.study, spares=True)
+    with open_threads() as threads:
+        strength.measure_games(games, threads, _counter(run, games.count()))
+    _pass_to(run, Step.MATCH)
+
+
+def _match(run: jobs.Run) -> None:
+    job, result = run.job, run.job.result
+    matching.match_to_humans(job.study)
+    apart = _standing_out(job.study) if result["round"] < MOST_ROUNDS else set()
+    batches = result["batches"]
+    for condition in apart:
+        batches[str(condition.pk)] = batches.get(str(condition.pk), 1) + 1
+    result["round"] += bool(apart)
+    _pass_to(run, Step.GENERATE if apart else Step.FINISHED)
+
+
+_BODIES = {
+    Step.READ: _read,
+    Step.DRAW: _draw,
+    Step.CALIBRATE: _calibrate,
+    Step.GENERATE: _generate,
+    Step.MEASURE: _measure,
+    Step.MATCH: _match,
+}
+
+
+def _pass_to(run: jobs.Run, step: Step) -> None:
+    """Within a transaction, this also undoes it if the job has been cancelled or taken over."""
+    with run.checkpoint():
+        run.job.result["step"], run.job.done, run.job.total = step, 0, None
+
+
+def _counter(run: jobs.Run, total: int) -> Callable[[], None]:
+    run.report(0, total)
+    return lambda: run.report(run.job.done + 1, max(total, run.job.done + 1))
+
+
+def _rated_humans(study: Study) -> QuerySet[Game]:
+    return selection.human_games(study).filter(role=Game.Role.RATED)
+
+
+def _engines(job: Job) -> list[tuple[Condition, Offer]]:
+    """Without the conditions that the researcher has removed since."""
+    conditions = job.study.conditions.in_bulk()
+    pairs = zip(job.parameters["engines"], recipe_of(job).players, strict=True)
+    if engines := [(conditions[pk], player) for pk, player in pairs if pk in conditions]:
+        return engines
+    raise DomainError(_("The study no longer has any of the players that it was built with."))
+
+
+def _series(job: Job) -> Iterator[tuple[Condition, generating.Series]]:
+    for condition, player in _engines(job):
+        # The seed decides the openings, so each player has its own.
+        seed = derive_seed(recipe_of(job).seed, player.name)
+        if found := job.result["calibrated"].get(str(condition.pk)):
+            player = replace(player, name=found["name"], text=found["player"])
+        series = generating.Series.of(job.study, player, seed)
+        yield condition, replace(series, resignation=job.result.get("resignation", ""))
+
+
+def _resignation(study: Study) -> str:
+    """As the people who are rated lose; by the shipped rule if they are too few to tell."""
+    with suppress(EngineError):
+        return generating.fitted_resignation(_rated_humans(study))
+    return ""
+
+
+def _pool_size(job: Job, condition: Condition) -> int:
+    batches = job.result["batches"].get(str(condition.pk), 1)
+    return condition.planned_games + batches * max(condition.planned_games, FEWEST_SPARES)
+
+
+def _standing_out(study: Study) -> set[Condition]:
+    """The engines whose games differ from the people's in a way that more spares may mend."""
+    report = check_blinding(study)
+    (people, humans), *engines = report.conditions.items()
+    apart = {
+        condition
+        for finding in report.findings
+        if Remedy.MATCH in finding.remedies
+        for condition in finding.conditions or filter(None, (g.condition for g in finding.games))
+        if condition != people
+    }
+    return apart | {
+        condition
+        for measure in measures()
+        if measure.key in PLAIN_TO_SEE and (usual := measure.values(humans))
+        for condition, games in engines
+        if (values := measure.values(games)) and separation(usual, values) > 0.5 + VISIBLE_LEEWAY
+    }

@@ -1,0 +1,219 @@
+import json
+import secrets
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.management.base import BaseCommand, CommandError
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+from engine.players.limit import parse_clock
+from engine.records.ranks import grade, rank_name
+from survey.dashboard.games.fields import MOST_SEED
+from survey.domain import jobs
+from survey.domain.blinding import blinding_warnings
+from survey.domain.building import outcome, rerunning
+from survey.domain.building.folders import files_at
+from survey.domain.building.recipe import FEWEST_GAMES, MOST_RATERS, USUAL_PLAYERS, Recipe
+from survey.domain.building.steps import step_of
+from survey.domain.games.bundled import bundled_files
+from survey.domain.games.filters import RANKS, GameFilter
+from survey.domain.games.players import resolve_player
+from survey.domain.games.selection import MOST_RATED
+from survey.domain.opening import admitting, readiness
+from survey.domain.study import lifecycle
+from survey.models import Job, Study
+from survey.site import backups
+
+INTERRUPTED = 130
+FAULTS_SHOWN = 10
+MOST_MAIN_SECONDS, MOST_BYOYOMI_SECONDS = 7200, 600
+REPLAY_FLAGS = ("humans", "games", "each", "rank", "rating", "calibrate", "paper")
+LIVE_FLAGS = ("trials", "round_size", "clock")
+
+
+class Command(BaseCommand):
+    help = "Build a whole study: draw people's games, play the engines', match and check them."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("name", help="the study's short name. Run the same line again to go on with it")
+        add("--player", action="append", help=f"one for each engine ({', '.join(USUAL_PLAYERS)})")
+        for group, planned in lifecycle.PAPER_RATERS.items():
+            add(
+                f"--{group}s", **_count(0, MOST_RATERS), default=planned, help=f"raters ({planned})"
+            )
+        add("--seed", **_count(0, MOST_SEED), help="the same seed gives the same games")
+        add("--open", action="store_true", help="freeze the design, and admit participants")
+        add("--owner", metavar="ACCOUNT", help="whose dashboard has it (the first account's)")
+
+        add = parser.add_argument_group("replayed games").add_argument
+        add("--humans", type=Path, metavar="PATH", help="a file, folder or archive (the bundled)")
+        add("--games", **_count(FEWEST_GAMES, MOST_RATED), help="in a condition (as recommended)")
+        add("--each", **_count(1, MOST_RATED), help="games of each condition for a participant")
+        add("--rank", type=_range_of(_rank), metavar="4k-1d", help="of the people judged")
+        add("--rating", type=_range_of(int), metavar="LOW-HIGH", help="of the people judged")
+        add("--calibrate", action="store_true", help="make the players as accurate as the people")
+        add("--paper", action="store_true", help="the paper's players, and five games of each")
+
+        add = parser.add_argument_group("live games").add_argument
+        add("--live", action="store_true", help="participants play the games that they judge")
+        add("--trials", **_count(1, 50), help="games for each participant")
+        add("--round-size", **_count(1, 200), help="a round starts when so many are waiting")
+        add("--clock", metavar="MAIN+BYOYOMI", help="in seconds")
+
+    def handle(self, *args: Any, name: str, **options: Any) -> None:
+        self.stderr.style_func = None
+        recipe = _recipe(options)
+        if backup := backups.migrate():
+            self.stderr.write(f"Upgraded the database. The old one is kept in {backup}")
+        owner = _owner(options["owner"])
+        if options["live"]:
+            study, warnings = rerunning.live_study(name, owner, recipe, _live_fields(options)), []
+        else:
+            path = options["humans"]
+            files = list(files_at(path, self._skip)) if path else bundled_files()
+            job = rerunning.build_job(name, owner, recipe, files, any_seed=options["seed"] is None)
+            self._run(job)
+            study = Study.objects.get(pk=job.study_id)
+            warnings = [outcome.shortfall(job), *outcome.out_of_reach(job)]
+            warnings += blinding_warnings(study)
+        if study.is_draft and options["open"]:
+            admitting.open_study(study, None)
+        self._report(study, warnings)
+
+    def _run(self, job: Job) -> None:
+        console = Console(stderr=True)
+        columns = ("{task.description}", BarColumn(), MofNCompleteColumn())
+        progress = Progress(
+            *columns, console=console, transient=True, disable=not console.is_terminal
+        )
+        bar = progress.add_task("")
+
+        def show(job: Job) -> None:
+            step = str(step_of(job).label)
+            if progress.disable and step != progress.tasks[bar].description:
+                self.stderr.write(step)
+            progress.update(bar, description=step, completed=job.done, total=job.total or 0)
+
+        try:
+            with progress:
+                jobs.run_here(job, show)
+        except KeyboardInterrupt:
+            self.stderr.write("Interrupted. Run the same line again to go on.")
+            sys.exit(INTERRUPTED)
+        faults = job.result.get("faults", [])[:FAULTS_SHOWN]
+        for fault in faults:
+            self._skip(fault)
+        if more := job.result.get("skipped", 0) - len(faults):
+            self._skip(f"{more} more.")
+        if job.state != Job.State.DONE:
+            raise CommandError(_after_failure(job))
+
+    def _skip(self, what: object) -> None:
+        self.stderr.write(f"Skipped {what}")
+
+    def _report(self, study: Study, warnings: list[str]) -> None:
+        # Imported here because SciPy is slow to load.
+        from survey.domain.results.power import outlook
+
+        ahead = outlook(study)
+        if study.is_draft:
+            warnings += readiness.obstacles(study)
+        warnings = list(filter(None, [*warnings, ahead.problem]))
+        for line in dict.fromkeys([*ahead.sentences, *warnings, *readiness.cautions(study)]):
+            self.stderr.write(line)
+        plan = ahead.plans[-1] if ahead.plans else None
+        report = {
+            "study": study.slug,
+            "state": study.state,
+            "warnings": warnings,
+            "power": plan.power if plan else 0.0,
+            "power_with_real_raters": plan and plan.power_range,
+        }
+        self.stdout.write(json.dumps(report, ensure_ascii=False))
+
+
+def _recipe(options: dict[str, Any]) -> Recipe:
+    """Refuses a flag that would have no effect."""
+    if options["live"]:
+        _refuse(options, REPLAY_FLAGS, "is for replayed games, and cannot go with --live")
+    else:
+        _refuse(options, LIVE_FLAGS, "needs --live")
+    if options["paper"]:
+        _refuse(options, ("player", "games", "each", "calibrate"), "cannot go with --paper")
+    ranks = sorted(options["rank"] or (), key=RANKS.index) or ["", ""]
+    low, high = sorted(options["rating"] or ()) or [None, None]
+    names = options["player"] or (["mimic"] if options["live"] else USUAL_PLAYERS)
+    recipe = Recipe(
+        players=[resolve_player(name) for name in names],
+        seed=secrets.randbelow(MOST_SEED) if options["seed"] is None else options["seed"],
+        raters={group: options[f"{group}s"] for group in lifecycle.PAPER_RATERS},
+        games=options["games"],
+        each=options["each"],
+        limits=GameFilter(min_rank=ranks[0], max_rank=ranks[1], min_rating=low, max_rating=high),
+        calibrate=options["calibrate"],
+    )
+    recipe.check()
+    return recipe.as_in_the_paper() if options["paper"] else recipe
+
+
+def _live_fields(options: dict[str, Any]) -> dict[str, int]:
+    fields = {"trials_each": options["trials"], "round_size": options["round_size"]}
+    if options["clock"]:
+        clock = parse_clock(options["clock"])
+        if clock.main > MOST_MAIN_SECONDS or clock.byoyomi > MOST_BYOYOMI_SECONDS:
+            raise CommandError(f"--clock is at most {MOST_MAIN_SECONDS}+{MOST_BYOYOMI_SECONDS}.")
+        fields |= {"main_seconds": int(clock.main), "byoyomi_seconds": int(clock.byoyomi)}
+    return {field: value for field, value in fields.items() if value is not None}
+
+
+def _after_failure(job: Job) -> str:
+    if job.state != Job.State.FAILED:
+        return "The job was cancelled, or another process has taken it over."
+    study = job.study
+    if study.jobs.count() > 1 or study.games.filter(generated=True).exists():
+        return f"{job.error} Run the same line again to go on."
+    # It holds only copies of the researcher's files, and would keep the name from a better try.
+    lifecycle.delete_study(study)
+    return f"{', '.join(job.parameters['names'][:3])}: {job.error} No study was made."
+
+
+def _owner(name: str | None) -> User | None:
+    """None if there is no account yet: the first to be made gets the study."""
+    accounts = User.objects.filter(is_active=True).order_by("id")
+    if name and not (accounts := accounts.filter(username=name)):
+        raise CommandError(f"--owner: there is no account called {name}.")
+    return accounts.first()
+
+
+def _refuse(options: dict[str, Any], flags: tuple[str, ...], reason: str) -> None:
+    if flag := next((flag for flag in flags if options[flag]), None):
+        raise CommandError(f"--{flag.replace('_', '-')} {reason}.")
+
+
+def _count(least: int, most: int) -> dict[str, Any]:
+    def number(text: str) -> int:
+        if not least <= int(text) <= most:
+            raise ArgumentTypeError(f"must be from {least} to {most}")
+        return int(text)
+
+    return {"type": number, "metavar": "N"}
+
+
+def _range_of(read: Callable[[str], Any]) -> Callable[[str], tuple[Any, Any]]:
+    def range_of_two(text: str) -> tuple[Any, Any]:
+        low, high = text.split("-")
+        return read(low), read(high)
+
+    return range_of_two
+
+
+def _rank(text: str) -> str:
+    if (step := grade(text)) is None or rank_name(step) not in RANKS:
+        raise ArgumentTypeError(f"{text!r} is no rank. Write it as 4k, 1d, 4級 or 初段")
+    return rank_name(step)

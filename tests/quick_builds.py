@@ -1,0 +1,24 @@
+"""Builds that take seconds: few spares, and a shallow search for the losses."""
+
+from functools import partial
+
+from engine.arena import loss
+from engine.records import read_records, write_record
+from survey.domain.building import steps
+from survey.domain.games.bundled import WARS
+from survey.domain.jobs import running
+
+
+def hurry(monkeypatch, rounds=1):
+    monkeypatch.setattr(steps, "FEWEST_SPARES", 1)
+    monkeypatch.setattr(steps, "MOST_ROUNDS", rounds)
+    monkeypatch.setattr(loss, "move_losses", partial(loss.move_losses, depth=1))
+    # Its thread would wait for the write lock that a test's own transaction holds.
+    monkeypatch.setattr(running, "HEARTBEAT_SECONDS", 3600)
+
+
+def downloads(settings, count):
+    """One person's games, each against another opponent, as the text of a file."""
+    records = read_records([settings.ASSETS / WARS])
+    ordinary = [r for r in records if 50 <= len(r.moves) < 100 and r.ending in ("resign", "mate")]
+    return "/\n".join(write_record(record, "csa") for record in ordinary[:count])
