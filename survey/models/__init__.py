@@ -16,10 +16,10 @@ from survey.models.log import LogEntry as LogEntry
 from survey.models.participant import ErasedPerson as ErasedPerson
 from survey.models.participant import Participant as Participant
 from survey.models.receipt import FormReceipt as FormReceipt
-from survey.models.response import Answer as Answer
-from survey.models.response import Rating as Rating
-from survey.models.response import Trial as Trial
 from survey.models.study import HUMAN as HUMAN
 from survey.models.study import Question as Question
 from survey.models.study import RaterGroup as RaterGroup
 from survey.models.study import Study as Study
+from survey.models.trial import Answer as Answer
+from survey.models.trial import Rating as Rating
+from survey.models.trial import Trial as Trial

@@ -3,8 +3,8 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from survey.models.response import Answer, Rating
 from survey.models.study import Study, new_token
+from survey.models.trial import Answer, Rating
 
 
 class Category(models.Model):
