@@ -88,6 +88,7 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "shogi-turing participants' API",
     "VERSION": "1",
     "SERVE_INCLUDE_SCHEMA": False,
+    "ENUM_NAME_OVERRIDES": {"JudgedSideEnum": ["b", "w"]},
 }
 
 CSRF_FAILURE_VIEW = "survey.site.errors.stale_form"

@@ -95,11 +95,14 @@ def test_killing_the_server_loses_no_acknowledged_rating_and_doubles_none(site):
     kills_at = []
 
     def take_part(number, rater):
+        server = None
         for position in range(1, GAMES + 1):
             reason, score = f"rater {number}, game {position}", 1 + (number + position) % 5
             while not over.is_set():
                 serving.wait()
-                server = site.process.pid
+                # A connection to an earlier server would fail, and pass for an interruption.
+                if server != (server := site.process.pid):
+                    rater.connection.close()
                 try:
                     rater.rate(position, score, reason)
                 except ConnectionRefusedError:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
-OVERRUN_LINK = re.compile(r"(/(?:p|join|code)/[\w-]+)(?:/[^A-Za-z0-9]|[^/\w-])", re.ASCII)
+OVERRUN_LINK = re.compile(r"(/(?:p|join|code)/[\w-]+)(?:/[^A-Za-z0-9\0]|[^/\w\0-])", re.ASCII)
 
 View = Callable[[HttpRequest], HttpResponse]
 

@@ -14,6 +14,7 @@ from survey.dashboard.access import owner_view, researcher_of
 from survey.dashboard.live.preparing import opponents
 from survey.domain.errors import DomainError
 from survey.domain.live import clocks, playing, pulse, rounds, sharing
+from survey.domain.people.progress import Status
 from survey.models import LiveGame, Participant, Study
 
 
@@ -106,5 +107,5 @@ def _board(game: LiveGame, now: float) -> dict[str, Any]:
         "notation": game.notation,
         "in_check": game.in_check,
         "clocks": clocks.readings(game, now),
-        "names": {side: names.get(side, _("Withdrawn")) for side in "bw"},
+        "names": {side: names.get(side, Status.WITHDRAWN.label) for side in "bw"},
     }

@@ -39,7 +39,7 @@ class ImportForm(forms.Form):
 @researcher_view
 def home(request: HttpRequest) -> HttpResponse:
     studies = researcher_of(request).studies.defer("frozen_design").order_by("-created_at", "-pk")
-    page = paginate(request, studies, per_page=20)
+    page = paginate(request, studies.prefetch_related("jobs"), per_page=20)
     ruled_out = [rater for study in page for rater in excluded_by_rule(study)]
     rows = [(progress, next_step(progress)) for progress in progress_of(list(page), ruled_out)]
     return render(request, "dashboard/studies/home.html", {"page": page, "rows": rows})

@@ -64,7 +64,7 @@ def plan_raters(study: Study, recipe: Recipe, user: log.Actor) -> None:
 
 
 def latest_build(study: Study) -> Job | None:
-    return study.jobs.filter(kind=Job.Kind.BUILD).first()
+    return next((job for job in study.jobs.all() if job.kind == Job.Kind.BUILD), None)
 
 
 @transaction.atomic

@@ -1,6 +1,6 @@
 """Suggested categories and cited moves, worked out once for each text and stored."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 
@@ -12,17 +12,22 @@ from survey.domain.coding.codebook import Codebook
 from survey.domain.coding.suggestions import StudySuggester
 from survey.domain.coding.tallies import tallies
 from survey.domain.coding.texts import CODING_COLUMN, Kind, Text, rows_of
+from survey.domain.games.selection import MOST_RATED
 from survey.domain.games.storing import batches
 from survey.models import Game, Reading, Study
 
 # A request renews no more outdated readings than this. The rest stand until `Reader` comes by.
 MOST_RENEWED_AT_ONCE = 300
 
+# A game's moves, and their notation.
+Shown = tuple[list[str], list[str]]
+
 
 def catch_up(study: Study, most_renewed: int | None = MOST_RENEWED_AT_ONCE) -> None:
     """Give every text a reading, and renew those that newer codes have outdated."""
     codebook = Codebook(study)
     suggester = StudySuggester(codebook, tallies(study, codebook, coded_only=True))
+    shown = lru_cache(MOST_RATED)(_shown)
     for kind, column in CODING_COLUMN.items():
         basis, rows = suggester.basis(kind), rows_of(study, kind)
         outdated = rows.filter(reading__isnull=False).exclude(reading__basis=basis)
@@ -30,7 +35,8 @@ def catch_up(study: Study, most_renewed: int | None = MOST_RENEWED_AT_ONCE) -> N
         if most_renewed is None or outdated.count() <= most_renewed:
             ids += outdated.values_list("id", flat=True)
         for batch in batches(ids):
-            readings = list(_read(rows.model.objects.filter(id__in=batch), kind, suggester, basis))
+            texts = rows.model.objects.filter(id__in=batch)
+            readings = list(_read(texts, kind, suggester, basis, shown))
             # If a writer has withdrawn meanwhile, the others in the batch wait for the next call.
             with suppress(IntegrityError), transaction.atomic():
                 Reading.objects.bulk_create(
@@ -57,12 +63,14 @@ class Reader:
                 self._seen[study.pk] = state
 
 
-def _read(rows: QuerySet, kind: Kind, suggester: StudySuggester, basis: str) -> Iterator[Reading]:
-    @lru_cache
-    def shown(game_id: int) -> tuple[list[str], list[str]]:
-        game = Game.objects.only("moves", "cut_at", "notation").get(pk=game_id)
-        return game.shown_moves, game.notation["japanese"]
+def _shown(game_id: int) -> Shown:
+    game = Game.objects.only("moves", "cut_at", "notation").get(pk=game_id)
+    return game.shown_moves, game.notation["japanese"]
 
+
+def _read(
+    rows: QuerySet, kind: Kind, suggester: StudySuggester, basis: str, shown: Callable[[int], Shown]
+) -> Iterator[Reading]:
     fields = ("reason", "trial__game") if kind == "reason" else ("value",)
     for id, body, *game in list(rows.values_list("id", *fields)):
         text = Text(kind, id, body)

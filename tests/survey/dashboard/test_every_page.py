@@ -10,7 +10,7 @@ from django.utils.html import escape
 from survey.domain.opening.admitting import open_study
 from survey.domain.study import lifecycle, log
 from survey.domain.trials import quality
-from survey.models import Participant, Rating, Trial
+from survey.models import Participant, Rating, Reading, Trial
 from tests.factories import make_study
 from tests.respondents import respond
 
@@ -90,6 +90,9 @@ def grow(study, games, people):
     trials = Trial.objects.filter(rating=None).values_list("pk", flat=True)
     scores = [(pk, 1 + pk**2 % 7 % 5, pk % 40) for pk in trials]
     insert(Rating(reason="A natural move."), ["trial_id", "score", "active_seconds"], scores)
+    # `serve` reads each reason as it arrives, and these are all the same.
+    if read := Reading.objects.first():
+        insert(read, ["rating_id"], list(Rating.objects.filter(reading=None).values_list("pk")))
     for _ in range(min(people, 60)):
         log.record(study, None, "invited")
     # Autovacuum cannot see a test's rows, and PostgreSQL would plan its joins for empty tables.

@@ -44,15 +44,15 @@ def test_the_pages_show_what_only_a_live_study_has(evening, researcher_client):
 
     summary, tests, games = page(""), page("tests/"), page("games/")
     assert [row[:2] for row in table(summary, "judged-human")] == [
-        ["mimic", "0%"],
         ["human", "33%"],
+        ["mimic", "0%"],
     ]
     assert [row[:2] for row in table(summary, "further-enjoyment")] == [
-        ["mimic", "5.00"],
         ["human", "3.00"],
+        ["mimic", "5.00"],
     ]
     assert table(summary, "engine-scores") == [["mimic", "All raters", "100%", "–", "1"]]
-    assert table(tests, "losers")[1][:3] == ["human", "2.50 (2)", "4.00 (1)"]
+    assert table(tests, "losers")[0][:3] == ["human", "2.50 (2)", "4.00 (1)"]
     assert table(tests, "abandoned")[0][:2] == ["human", "5.00"]
     assert [row[1:] for row in table(games, "played")][3] == ["D (p004)", "human", "Won", "(5)"]
     assert "move 1" in page(f"games/{table(games, 'played')[2][0]}/")
