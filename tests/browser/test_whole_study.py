@@ -30,7 +30,7 @@ REMEMBERED = ("human", "noise")
 def conditions_by_moves(folder):
     """From the bundled files, so that nothing is taken on the database's word."""
     return {
-        tuple(japanese_notation(record)): file.stem
+        tuple(japanese_notation(record)): file.stem if file.parent.name == "engine" else "human"
         for file in folder.rglob("*.csa")
         for record in read_records([file])
     }
@@ -91,7 +91,7 @@ def test_twenty_answers_reach_the_figures_and_the_export(
 
     dashboard = researcher_page
     dashboard.goto("/dashboard/studies/demo/results/")
-    expect(dashboard.get_by_text("no evidence about the engines").first).to_be_visible()
+    expect(dashboard.get_by_text("real amateurs").first).to_be_visible()
     counted = SCORES | {"human": SCORES["human"][1:]}
     expected = {
         condition: [f"{mean(scores):.2f}", str(len(scores))]

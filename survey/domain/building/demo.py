@@ -1,8 +1,13 @@
-"""The study that a new installation starts with: the paper's design, open at once."""
+"""The study that a new installation starts with: the paper's design, open at once.
 
+Choosing its engine games takes minutes and needs Numba, so `fixtures/choose_demo.py` has done that.
+"""
+
+import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -11,18 +16,27 @@ from django.db import transaction
 from engine.records import read_bytes, read_records
 from engine.rules.record import START_SFEN, Record
 from survey.domain.errors import ConflictError, DomainError
-from survey.domain.games import provenance, traits
+from survey.domain.games import pool, selection, traits
+from survey.domain.games.bundled import WARS
+from survey.domain.games.filters import ORDINARY, GameFilter
 from survey.domain.games.sampling import draw_records
-from survey.domain.games.storing import build_game, insert_games
+from survey.domain.games.storing import store_games
 from survey.domain.opening.admitting import open_study
 from survey.domain.people import recruiting
 from survey.domain.study import lifecycle
-from survey.models import HUMAN, Game, Study
+from survey.models import HUMAN, Condition, Game, Study
 
 SLUG = "demo"
 HUMAN_GAMES = 5
 SEED = 1
+# The first whose five games end in mate neither never nor mostly, like those drawn from.
+AMATEURS_SEED = 3
 SHORTEST_ORDINARY_GAME = 40
+AMATEURS = replace(
+    ORDINARY, opponents_of=("collector_a",), side="b", min_rank="4級", max_rank="1級"
+)
+# How each condition was chosen, and by fingerprint what a search found in each game.
+CHOSEN = "fixtures/demo.json"
 
 
 @dataclass(frozen=True)
@@ -74,43 +88,69 @@ def check_unanswered() -> None:
         )
 
 
+@transaction.atomic
 def make_demo(owner: User, humans: HumanGames | None = None) -> Study:
     """Make the demo, in place of one that nobody has answered. Links to that one still work."""
-    folder = settings.ASSETS / "fixtures"
-    records = {file.stem: _read_bundled(file) for file in folder.glob("engine/*.csa")}
-    records[HUMAN] = humans.records if humans else _read_bundled(folder / "human.csa")
-    with transaction.atomic():
-        check_unanswered()
-        old = Study.objects.filter(slug=SLUG).first()
-        if old:
-            Study.objects.filter(pk=old.pk).update(slug=lifecycle.free_slug("old-demo"))
-        study = lifecycle.create_study(SLUG, "Demo", owner)
-        study.demo_humans, study.open_link_enabled = humans is None, True
-        study.save()
-        for condition in study.conditions.all():
-            games = [build_game(r, condition, Game.Role.RATED) for r in records[condition.key]]
-            insert_games(study, games)
+    check_unanswered()
+    old = Study.objects.filter(slug=SLUG).first()
+    if old:
+        Study.objects.filter(pk=old.pk).update(slug=lifecycle.free_slug("old-demo"))
+    study = lifecycle.create_study(SLUG, "Demo", owner)
+    study.open_link_enabled = True
+    study.save(update_fields=["open_link_enabled"])
+    chosen = json.loads((settings.ASSETS / CHOSEN).read_bytes())
+    people = study.conditions.get(key=HUMAN)
+    if humans:
+        _rate_own(people, humans)
+    for condition in ([] if humans else [people]) + list(study.conditions.exclude(key=HUMAN)):
+        games = _store_chosen(condition, chosen["games"])
         if humans:
-            _note_draw(study, humans)
-        if old:
-            _take_over(old, study)
-        open_study(study, owner)
+            # They were matched to other people, so the record must not say that they are matched.
+            selection.fill_plan(condition, condition.games.all())
+        else:
+            sides = {game.pk: AMATEURS.side for game in games}
+            selection.replace_rated(condition, sides, **chosen["steps"][condition.key])
+    study.refresh_from_db()
+    if old:
+        _take_over(old, study)
+    open_study(study, owner)
     return study
 
 
-def _read_bundled(file: Path) -> list[Record]:
+def draw_amateurs(study: Study) -> list[Game]:
+    """How the demo's people were chosen."""
+    people = study.conditions.get(key=HUMAN)
+    store_games(study, _read_bundled(WARS), people)
+    return selection.draw_sample(people, AMATEURS, HUMAN_GAMES, AMATEURS_SEED, per_player=1)
+
+
+def _store_chosen(condition: Condition, measured: dict[str, dict[str, Any]]) -> list[Game]:
+    records = _read_bundled(WARS if condition.is_people else f"fixtures/engine/{condition.key}.csa")
+    wanted = [record for record in records if traits.fingerprint(record) in measured]
+    games = store_games(condition.study, wanted, condition).games
+    for game in games:
+        Game.objects.filter(pk=game.pk).update(**measured[game.fingerprint])
+    return games
+
+
+def _rate_own(people: Condition, humans: HumanGames) -> None:
+    """If they are one person's downloads, that person's opponents are judged."""
+    study = people.study
+    games = store_games(study, humans.records, people).games
+    judged = GameFilter(opponents_of=pool.suitable_filter(study).opponents_of)
+    sides = {game.pk: judged.judged_side(game.black_name) for game in games}
+    details = {"candidates": humans.candidates, "filter": {}, "seed": SEED, "per_player": None}
+    selection.replace_rated(people, sides, "sample", **details)
+
+
+def _read_bundled(name: str) -> list[Record]:
     """Named from the package down, so that no export shows where it is installed."""
-    return list(read_bytes(file.read_bytes(), file.relative_to(settings.ASSETS).as_posix()))
+    return list(read_bytes((settings.ASSETS / name).read_bytes(), name))
 
 
 def _is_even_game_of_people(record: Record) -> bool:
-    sides = (record.black, record.white)
-    return (
-        record.start_sfen == START_SFEN
-        and bool(record.moves)
-        and not traits.is_generated(record)
-        and not any(traits.looks_like_bot(side.name, side.rating) for side in sides)
-    )
+    between_people = not (record.black.program or record.white.program)
+    return record.start_sfen == START_SFEN and bool(record.moves) and between_people
 
 
 def _is_ordinary(record: Record) -> bool:
@@ -118,19 +158,6 @@ def _is_ordinary(record: Record) -> bool:
         len(record.moves) >= SHORTEST_ORDINARY_GAME
         and record.ending in ("resign", "mate", None)
         and not traits.has_entering_king(record.start_sfen, record.moves)
-    )
-
-
-def _note_draw(study: Study, humans: HumanGames) -> None:
-    provenance.note(
-        study,
-        "sample",
-        condition=HUMAN,
-        games=[game.label for game in study.games.filter(condition__key=HUMAN)],
-        candidates=humans.candidates,
-        filter={},
-        seed=SEED,
-        per_player=None,
     )
 
 

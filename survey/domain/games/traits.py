@@ -26,14 +26,6 @@ def named_players(*names: str) -> frozenset[str]:
     return frozenset(folded) - _NO_NAME
 
 
-def looks_like_bot(name: str, rating: int | None = None) -> bool:
-    return programs.looks_like_program(name, rating)
-
-
-def is_generated(record: Record) -> bool:
-    return programs.is_generated(record.headers)
-
-
 def players_of(headers: Mapping[str, str]) -> dict[Side, str]:
     """The PLAYER of each side that may be judged; empty unless our own engine made the game."""
     if not programs.is_generated(headers):
