@@ -37,7 +37,7 @@ def test_a_script_that_hangs_is_asked_for_again(study, page):
     page.clock.install()
     page.route("**/draft.js", lambda route: None, times=1)
     page.goto(link(reach(study, "game")), wait_until="commit")
-    expect(page.get_by_role("heading")).to_have_text("Game 1 of 20")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Game 1 of 20")
     page.clock.fast_forward(20_000)
     expect(page.locator("#reason")).to_be_enabled()
 

@@ -73,7 +73,7 @@ def test_every_kind_of_question_with_a_japanese_keyboard(study, page):
 
     page.get_by_role("link", name="日本語").click()
     page.get_by_role("button", name="送信して棋譜へ進む").click()
-    expect(page.get_by_role("heading")).to_have_text("第1局／全20局")
+    expect(page.get_by_role("heading", level=1)).to_have_text("第1局／全20局")
     assert dict(Answer.objects.values_list("question__key", "value")) == {
         "years": 12,
         "style": "ranging",
@@ -106,7 +106,7 @@ def test_a_game_is_rated_by_keyboard_alone(study, page):
         tab_to(selector)
         for key in keys:
             page.keyboard.press(key)
-    expect(page.get_by_role("heading")).to_have_text("Game 2 of 20")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Game 2 of 20")
     rating = ratings_of(participant).values_list("score", "reason", "remembered", "marked_moves")
     assert rating.get() == (4, "ok", True, [3])
 
@@ -125,7 +125,7 @@ def test_consenting_and_withdrawing(study, page):
     page.get_by_role("link", name="Withdraw").click()
     page.get_by_label("Yes, I want").check()
     page.get_by_role("button", name="Erase my answers").click()
-    expect(page.get_by_role("heading")).to_have_text("You have withdrawn")
+    expect(page.get_by_role("heading", level=1)).to_have_text("You have withdrawn")
     assert Participant.objects.values_list("may_quote", "draft").get() == (False, None)
     assert page.evaluate("localStorage.length") == 0
 
@@ -139,7 +139,7 @@ def test_consent_says_when_sharing_is_a_condition(researcher, page):
     expect(sharing).to_have_accessible_description("To take part, you need to agree.")
     sharing.check()
     page.get_by_role("button", name="Agree and begin").click()
-    expect(page.get_by_role("heading")).to_have_text("Before you begin")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Before you begin")
     assert Participant.objects.get().may_share
 
 
@@ -164,6 +164,6 @@ def test_hidden_moves_a_further_question_and_a_move_cited_from_a_line(researcher
     expect(page.get_by_label("Gripping")).to_be_focused()
     page.get_by_label("Dull").check()
     page.get_by_role("button", name="Submit").click()
-    expect(page.get_by_role("heading")).to_have_text("Game 2 of 20")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Game 2 of 20")
     rating = ratings_of(participant).values_list("reason", "scales", "furthest_move", "moves_seen")
     assert rating.get() == ("▲７六歩 as move 1 of a line", {"fun": 1}, 5, 5)

@@ -147,7 +147,7 @@ def test_marks_and_citations_reach_the_rating_and_keys_stay_where_they_belong(st
         reason.press(key)
     press(page, "「4手目△同　銀」を挿入")
     press(page, "この回答を送信する")
-    expect(page.get_by_role("heading")).to_have_text("第2局／全20局")
+    expect(page.get_by_role("heading", level=1)).to_have_text("第2局／全20局")
     stored = ratings_of(participant).values_list("score", "reason", "marked_moves", "furthest_move")
     assert stored.get() == (4, "4手目△同　銀のが自然", [3, 4], 4)
 
@@ -157,12 +157,12 @@ def test_the_second_player_is_judged_after_a_practice_that_stores_nothing(resear
     study.games.filter(number=1).update(role=Game.Role.PRACTICE)
     participant = reach(study, "game")
     open_game(page, participant)
-    expect(page.get_by_role("heading")).to_have_text("Practice game")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Practice game")
     expect(page.locator(".stand.near.judged")).to_contain_text("Gote")
     expect(page.locator("legend")).to_contain_text("second player")
     page.get_by_label("Cannot say").check()
     press(page, "Finish practising")
-    expect(page.get_by_role("heading")).to_have_text("Game 1 of 19")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Game 1 of 19")
     expect(page.get_by_label("Cannot say")).not_to_be_checked()
     assert not ratings_of(participant).exists()
 
@@ -260,7 +260,7 @@ def test_a_marked_move_stops_autoplay_and_flip_lasts_for_one_game(study, page):
     expect(page.get_by_label("Cannot say")).to_be_checked()
     assert shown(page)["number"] == 2
     press(page, "Submit this rating")
-    expect(page.get_by_role("heading")).to_have_text("Game 2 of 20")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Game 2 of 20")
     expect(page.locator(".stand.near")).to_contain_text("Sente")
 
 
