@@ -6,11 +6,12 @@ It holds nothing that the database lacks, so it may be killed at any moment.
 import logging
 import time
 from collections.abc import Callable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NoReturn
 
 from django.db import InterfaceError, OperationalError, connection
+from django.utils import timezone
 
 from survey.domain.errors import ConflictError
 from survey.domain.live import clocks, playing, pulse
@@ -24,6 +25,8 @@ TICK_SECONDS = 0.2
 # Enough that a few deep searches do not hold up the other games.
 THINKERS = 8
 ATTEMPTS = 3
+# How long an outage may be drawn out while the engines catch up.
+CATCH_UP_SECONDS = 3
 DATABASE_AWAY = (OperationalError, InterfaceError)
 
 logger = logging.getLogger(__name__)
@@ -34,6 +37,8 @@ class Thought:
     ply: int
     future: "Future[Intention]"
     attempt: int = 1
+    # Seconds of thinking that passed while the clocks stood still.
+    head_start: float = 0
 
 
 class Host:
@@ -49,33 +54,51 @@ class Host:
         games = list(LiveGame.objects.filter(ending="").defer("notation", "legal"))
         for finished in self._opponents.keys() - {game.pk for game in games}:
             self._dismiss(finished)
+        if not games:
+            return TICK_SECONDS
+        now = pulse.now()
+        if not now.running:
+            self._catch_up(games, now)
+            pulse.beat()
+            return 0
         pauses = [TICK_SECONDS]
         for game in games:
             self._keep_pulse()
-            try:
-                pauses.append(self._attend(game))
-            except (ConflictError, LiveGame.DoesNotExist):
-                continue  # A researcher has ended it, or its one player has withdrawn.
-            except DATABASE_AWAY:
-                raise
-            except Exception:
-                # One game's trouble must not stop the clocks of all.
-                logger.exception("The host could not attend to %s", game)
+            pauses.append(self._attend(game, now.seconds))
         return min(pauses)
+
+    def _catch_up(self, games: list[LiveGame], stopped: pulse.Moment) -> None:
+        """People think through an outage and have moved by its end, so engines must have too."""
+        behind = {game: seconds for game in games if (seconds := _thought_through(game, stopped))}
+        for game, seconds in behind.items():
+            self._attend(game, stopped.seconds)
+            if thought := self._thoughts.get(game.pk):
+                thought.head_start = seconds
+        wait([thought.future for thought in self._thoughts.values()], CATCH_UP_SECONDS)
+        for game in behind:
+            self._attend(game, stopped.seconds)
 
     def _keep_pulse(self) -> None:
         if time.monotonic() - self._last_beat >= pulse.BEAT_SECONDS:
             pulse.beat()
             self._last_beat = time.monotonic()
 
-    def _attend(self, game: LiveGame) -> float:
-        if game.turn == game.engine_side:
-            return self._play_for_engine(game)
-        if clocks.overtime(game, pulse.now().seconds) > 0:
-            playing.call_time(game.pk)
+    def _attend(self, game: LiveGame, now: float) -> float:
+        try:
+            if game.turn == game.engine_side:
+                return self._play_for_engine(game, now)
+            if clocks.overtime(game, now) > 0:
+                playing.call_time(game.pk)
+        except (ConflictError, LiveGame.DoesNotExist):
+            pass  # A researcher has ended it, or its one player has withdrawn.
+        except DATABASE_AWAY:
+            raise
+        except Exception:
+            # One game's trouble must not stop the clocks of all.
+            logger.exception("The host could not attend to %s", game)
         return TICK_SECONDS
 
-    def _play_for_engine(self, game: LiveGame) -> float:
+    def _play_for_engine(self, game: LiveGame, now: float) -> float:
         thought = self._thoughts.get(game.pk)
         if thought is None or thought.ply != len(game.moves) + 1:
             self._think(game)
@@ -83,8 +106,9 @@ class Host:
             self._recover(game, thought, error)
         elif thought.future.done():
             intention = thought.future.result()
-            if (wait := intention.seconds - clocks.spent(game, pulse.now().seconds)) > 0:
-                return wait
+            spent = thought.head_start + clocks.spent(game, now)
+            if spent < intention.seconds:
+                return intention.seconds - spent
             try:
                 playing.play(game, game.engine_side, thought.ply, intention.move)
             except InvalidFieldsError as error:
@@ -107,6 +131,16 @@ class Host:
     def _dismiss(self, game_id: int) -> None:
         opponent = self._opponents.pop(game_id)
         self._thoughts.pop(game_id).future.add_done_callback(lambda _: opponent.leave())
+
+
+def _thought_through(game: LiveGame, stopped: pulse.Moment) -> float:
+    """The seconds of an outage that a person in the engine's place would have had for this move."""
+    # A page shows no move that was made during the outage.
+    if game.turn != game.engine_side or (game.moves and game.turn_began == stopped.seconds):
+        return 0
+    age = (timezone.now() - game.started_at).total_seconds()
+    # The pulse also rests while nobody plays, and a game that has just begun missed nothing.
+    return min(stopped.outage, age) if age > pulse.SILENCE_SECONDS else 0
 
 
 def host_for_ever() -> NoReturn:

@@ -4,6 +4,7 @@ import time
 from typing import NamedTuple
 
 from django.db import connection
+from django.db.models.functions import Least
 
 from survey.models import Pulse
 
@@ -14,7 +15,12 @@ SILENCE_SECONDS = 3
 
 class Moment(NamedTuple):
     seconds: float
-    running: bool
+    # How long time has stood still; 0 while it runs.
+    outage: float
+
+    @property
+    def running(self) -> bool:
+        return not self.outage
 
 
 def now() -> Moment:
@@ -30,7 +36,7 @@ def beat() -> None:
 
 def stop() -> None:
     """For a host that starts: the time since its last beat was an outage, however short."""
-    Pulse.objects.update(at=0)
+    Pulse.objects.update(at=Least("at", time.time() - SILENCE_SECONDS))
 
 
 def _at(wall: float) -> Moment:
@@ -38,6 +44,6 @@ def _at(wall: float) -> Moment:
     with connection.cursor() as cursor:
         cursor.execute("SELECT seconds, at FROM survey_pulse")
         seconds, at = cursor.fetchone() or (0.0, 0.0)
-    if abs(wall - at) > SILENCE_SECONDS:
-        return Moment(seconds, running=False)
-    return Moment(seconds + wall - at, running=True)
+    if (silence := abs(wall - at)) >= SILENCE_SECONDS:
+        return Moment(seconds, outage=silence)
+    return Moment(seconds + wall - at, outage=0)

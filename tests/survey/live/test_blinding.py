@@ -10,6 +10,9 @@ from survey.participant.live import api
 from tests.live_games import BISHOP_EXCHANGE, Player, arrive, fix_the_deal, make_live, pass_time
 from tests.participants import link
 
+# The opponent's last move: after it the researcher stops the game, or the player's time runs out.
+STOPPED, SLOW = "6a5b", "4a3b"
+
 
 def transcript(player, other, monkeypatch, people, ending):
     """Each reply with its headers, and the queries behind it, leaving no trace."""
@@ -23,14 +26,17 @@ def transcript(player, other, monkeypatch, people, ending):
         heard.append((reply.status_code, headers, reply.content.decode(), len(queries)))
 
     def look():
-        for path in ("live/1", "live/2", "progress", "games/1", "draft"):
+        for path in ("live/1", "live/2", "progress", "games/1", "draft", "scales"):
             hear(player.get, path)
-        hear(player.client.get, link(player.participant))
+        for page in ("", "withdraw/"):
+            hear(player.client.get, link(player.participant) + page)
 
     with transaction.atomic():
         hear(player.ready)
         look()
         other.ready()
+        hear(player.ready)
+        hear(player.ready, False)
         assert bool(player.game.engine_side) != people
         for ply, move in enumerate([*BISHOP_EXCHANGE, ending], 1):
             look()
@@ -39,10 +45,15 @@ def transcript(player, other, monkeypatch, people, ending):
                 hear(player.move, *wrong)
             if ply % 2:
                 hear(player.move, ply, move)
+                hear(player.move, ply, move)
             else:
                 playing.play(player.game, "w", ply, move)
-        if not player.game.ending:
-            playing.interrupt(player.game.pk)
+        if ending == SLOW:
+            pass_time(100)
+            look()
+            playing.call_time(player.game.pk)
+            hear(player.move, 7, "2g2f")
+        playing.interrupt(player.game.pk)
         look()
         hear(player.rate, 1)
         look()
@@ -52,7 +63,7 @@ def transcript(player, other, monkeypatch, people, ending):
 
 def test_every_reply_and_the_work_behind_it_is_the_same_for_both_opponents(evening, monkeypatch):
     player, other = Player(arrive(evening)), Player(arrive(evening, invitation_name="Secret"))
-    for ending in ("resign", "6a5b"):
+    for ending in ("resign", STOPPED, SLOW):
         against_person = transcript(player, other, monkeypatch, True, ending)
         assert against_person == transcript(player, other, monkeypatch, False, ending)
     for secret in ("mimic", "Secret", other.participant.label):

@@ -1,13 +1,18 @@
 from concurrent.futures import Executor, Future
+from datetime import timedelta
 from statistics import quantiles
+from types import SimpleNamespace
 
 import pytest
+from django.utils import timezone
 
 from survey.domain.live import pulse
 from survey.domain.live.host import Host
 from survey.domain.live.opponent import Intention, Opponent, as_a_person
-from survey.models import LiveGame
+from survey.models import LiveGame, Pulse
 from tests.live_games import fix_the_deal, make_live, pass_time, seat
+
+NOW = 1e9
 
 
 class AtOnce(Executor):
@@ -46,7 +51,8 @@ def run(host):
 @pytest.fixture
 def player(researcher, monkeypatch):
     """Has made the first move against an engine. Time passes only when a test says so."""
-    monkeypatch.setattr(pulse, "beat", lambda: None)
+    monkeypatch.setattr(pulse, "time", SimpleNamespace(time=lambda: NOW))
+    pulse.beat()
     fix_the_deal(monkeypatch)
     (player,) = seat(make_live(researcher, round_size=1), 1)
     player.move(1, "7g7f")
@@ -97,6 +103,42 @@ def test_one_games_trouble_leaves_the_others_alone(player, caplog):
     run(host)
     assert second.look()["ending"] == "timeout"
     assert "could not attend" in caplog.text
+
+
+def outage(seconds):
+    Pulse.objects.update(at=NOW - seconds)
+    LiveGame.objects.update(started_at=timezone.now() - timedelta(seconds=100))
+
+
+def test_an_engine_has_moved_when_an_outage_ends_as_a_person_would_have(player):
+    pass_time(1)
+    outage(20)
+    Host(AtOnce(), scripted(Intention("3c3d", 15))).tick()
+    table = player.look()
+    assert (table["moves"], table["paused"]) == (["7g7f", "3c3d"], False)
+    assert table["clocks"] == {"b": 70, "w": 69}
+
+
+def test_an_engine_finishes_a_thought_that_is_longer_than_the_outage(player):
+    pass_time(1)
+    outage(20)
+    host = Host(AtOnce(), scripted(Intention("3c3d", 21.1)))
+    host.tick()
+    assert host.tick() == pytest.approx(0.1)
+
+
+def test_an_engine_does_not_see_a_move_made_during_an_outage_until_it_ends(player):
+    outage(20)
+    run(Host(AtOnce(), scripted(Intention("3c3d", 2))))
+    assert player.look()["moves"] == ["7g7f"]
+
+
+def test_a_host_that_starts_takes_even_a_moment_without_one_for_an_outage(player):
+    pulse.stop()
+    assert player.look()["paused"]
+    outage(20)
+    pulse.stop()
+    assert pulse.now().outage == 20
 
 
 def test_a_new_host_plays_the_move_that_the_old_one_meant_to(player):
