@@ -38,6 +38,7 @@ DESIGNS: dict[str, tuple[Design, float]] = {
     "40 raters, all of 30 games": (Design((20, 20), 30, engines=1), 0),
     "Live: 8 people, 4 games each": (LiveDesign((8,), 4, engines=1, round_size=8), 0),
     "Live: 12 people, 10 games each": (LiveDesign((12,), 10, engines=1, round_size=12), 0),
+    "Live: 24 people, 1 game each": (LiveDesign((24,), 1, engines=1, round_size=12), 0),
     "Live: 24 people, 6 games, 2 engines": (LiveDesign((12, 12), 6, engines=2, round_size=24), 0),
     "Live: 24 people in rounds of 4, 8 games": (LiveDesign((24,), 8, engines=1, round_size=4), 0),
     "Live: 60 people, 4 games, 15% missing": (LiveDesign((60,), 4, engines=1, round_size=20), 0.15),

@@ -42,6 +42,10 @@ class Design:
         return [pair for pair in pairs if HUMAN in pair or not self.has_people]
 
     @property
+    def games_a_condition(self) -> int:
+        return self.games
+
+    @property
     def ratings_each(self) -> int:
         return min(self.each or self.games, self.games) * len(self.conditions)
 
@@ -77,6 +81,10 @@ class LiveDesign(Design):
     @property
     def has_people(self) -> bool:
         return self.round_size > 1
+
+    @property
+    def games_a_condition(self) -> int:
+        return sum(self.raters) * self.games // max(len(self.conditions), 1)
 
     @property
     def ratings_each(self) -> int:

@@ -153,7 +153,7 @@ class SimulatedStudies:
 @lru_cache(maxsize=128)
 def simulate(design: Design, variances: Variances) -> SimulatedStudies:
     """Seeded, so that a design has one power wherever it is shown."""
-    if sum(design.raters) < 2 or design.games < 2 or len(design.conditions) < 2:
+    if min(sum(design.raters), design.games_a_condition, len(design.conditions)) < 2:
         raise NotComputable(_("A plan needs two raters, two games and two conditions."))
     if _size(design) > MAX_RATINGS:
         raise NotComputable(

@@ -78,6 +78,13 @@ SECTIONS = (
         pooled=True,
     ),
     Section(
+        "engines-only",
+        "summary",
+        _("The engines against each other"),
+        contrasts.engines_only,
+        pooled=True,
+    ),
+    Section(
         "judged-human",
         "summary",
         _("How often each opponent was taken for a person"),

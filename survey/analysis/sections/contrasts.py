@@ -14,15 +14,21 @@ from survey.analysis.results import Results
 from survey.analysis.sections import parts
 
 
+def engines_only(results: Results) -> Iterator[Block]:
+    if results.has_people:
+        return
+    parts.require_ratings(results)
+    if not results.verdicts:
+        raise NotComputable(_("This needs ratings of at least two conditions."))
+    yield parts.families_table("verdicts", "", [(_("All raters"), results.verdicts)])
+
+
 def verdicts(results: Results) -> Iterator[Block]:
+    if not results.has_people:
+        return
     parts.require_ratings(results)
     comparer, margin = results.comparer, results.data.margin
     family = results.verdicts
-    if not results.has_people:
-        if not family:
-            raise NotComputable(_("This needs ratings of at least two conditions."))
-        yield parts.families_table("verdicts", "", [(_("The engines against each other"), family)])
-        return
     if HUMAN not in comparer.conditions or not comparer.engines:
         raise NotComputable(_("This needs ratings of both human and engine games."))
     yield verdicts_table("verdicts", results)

@@ -68,7 +68,7 @@ class PlanForm(forms.Form):
         super().__init__(planned | given)
         if study.is_live:
             self.fields["games"] = forms.IntegerField(
-                label=_("Games for each participant"), min_value=2, max_value=100
+                label=_("Games for each participant"), min_value=1, max_value=100
             )
             del self.fields["each"]
         self.group_fields = list(groups)

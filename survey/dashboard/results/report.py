@@ -58,7 +58,9 @@ def report_html(study: Study) -> str:
 
 def warm_up() -> None:
     """Load the fonts and the drawing code, which the first figure would otherwise wait for."""
-    style.render(lambda: style.new_figure(1), "svg", [SIMULATED])
+    figure = style.new_figure(1)
+    figure.subplots()
+    style.render(lambda: figure, "svg", [SIMULATED])
 
 
 def report_figures(study: Study) -> Iterator[tuple[str, list[bytes]]]:

@@ -122,7 +122,14 @@ def _conditions(study: Study, design: Design) -> Iterator[Block]:
         % {"key": each["key"], "source": sources.get(each["key"], "?"), "count": len(each["games"])}
         for each in design["conditions"]
     ]
-    if live := design["live"]:
+    if (live := design["live"]) and live["round_size"] == 1:
+        sentence = _(
+            "Each participant plays %(trials_each)d games, with %(main_seconds)d seconds of main "
+            "time and %(byoyomi_seconds)d of byoyomi, whenever they like. Engines and colours are "
+            "dealt at random, and the conditions are balanced for each participant."
+        )
+        yield sentence % live
+    elif live:
         sentence = _(
             "Each participant plays %(trials_each)d games, with %(main_seconds)d seconds of main "
             "time and %(byoyomi_seconds)d of byoyomi. A round starts when %(round_size)d are "

@@ -59,7 +59,9 @@ def planned_design(study: Study) -> Design:
     raters = tuple(study.groups.values_list("planned_raters", flat=True))
     engines = study.conditions.exclude(key=HUMAN).count()
     if study.is_live:
-        return LiveDesign(raters, study.trials_each, engines=engines, round_size=study.round_size)
+        # Among engines only, it makes no difference who else is in the round.
+        round_size = 1 if study.engines_only else study.round_size
+        return LiveDesign(raters, study.trials_each, engines=engines, round_size=round_size)
     sizes = [each.rated or each.planned_games for each in conditions_with_counts(study)]
     return Design(raters, min(sizes, default=0), study.subset_size, engines)
 

@@ -86,6 +86,7 @@ def test_a_study_of_engines_alone_gives_no_verdict_against_people(engines):
     found = sections(Results(Dataset(ratings[ratings["condition"].isin(engines)], engines, GROUPS)))
     text = repr(found)
     assert "no verdict against people" in text
+    assert ("proposed − noise" in repr(found["engines-only"])) == (len(engines) == 2)
     assert ("proposed against noise is undecided" in text) == (len(engines) == 2)
-    assert not {"skill", "abandoned", "matrix", "agreement"} & set(found)
+    assert not {"verdicts", "skill", "abandoned", "matrix", "agreement"} & set(found)
     assert "− human" not in text and "Human games" not in text and "nan" not in text

@@ -74,6 +74,7 @@ def test_a_recommendation_asks_twenty_games_of_a_rater_and_yields_to_a_small_poo
 def test_a_live_design_is_planned_with_people_or_with_engines_alone():
     evening = LiveDesign((10,), 4, engines=1, round_size=10)
     assert plan(evening).power < plan(evening.with_raters(20)).power
+    assert 0.05 < plan(replace(evening, games=1)).power < plan(evening).power
     assert plan(replace(evening, engines=2, round_size=1)).power > 0.4
     with pytest.raises(NotComputable, match="two conditions"):
         plan(replace(evening, round_size=1))
