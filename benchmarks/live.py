@@ -19,6 +19,8 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import psutil
+
 from tests.serving import Rater, Site
 
 CLOCK = "20+8"
@@ -119,6 +121,13 @@ def await_host(player: Player) -> None:
         time.sleep(0.2)
 
 
+def processor_seconds(site: Site) -> float:
+    """Of the processes that answer participants and host games; the others give way to them."""
+    server = psutil.Process(site.process.pid)
+    family = [child for child in server.children() if child.nice() == server.nice()]
+    return sum(sum(child.cpu_times()[:2]) for child in family)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--people", type=int, default=60)
@@ -137,9 +146,10 @@ def main() -> None:
             games = [pool.submit(player.play, closing) for player in players]
             try:
                 await_host(players[0])
-                began = time.monotonic()
+                began, worked = time.monotonic(), processor_seconds(site)
                 busy = rating_times(queue, sys.maxsize, began + arguments.seconds)
                 first_kill, in_play = time.monotonic(), []
+                load = (processor_seconds(site) - worked) / (first_kill - began)
                 for _ in range(KILLS):
                     in_play.append(sum(player.table["state"] == "playing" for player in players))
                     site.kill()
@@ -177,11 +187,19 @@ def main() -> None:
     for name, waits in (("idle", idle), ("busy", busy)):
         median, mean = 1000 * statistics.median(waits), 1000 * statistics.fmean(waits)
         print(f"  {name}: median {median:.1f} ms, mean {mean:.1f} ms")
+    print(f"The server used {load:.0%} of one core meanwhile")
     print(f"The least time ever seen on the mimic's clock: {least:.1f} s")
     print(f"{KILLS} kills with {in_play} people playing; replies that lacked a move: {lost}")
     print(f"Endings, by person: {dict(endings)}")
-    if lost or delay > 1 or slowing > 2 or endings.keys() & {"unfinished", "timeout", "interrupt"}:
-        sys.exit("A target was missed.")
+    targets = {
+        "moves arrive within a second": delay <= 1,
+        "ratings take at most twice as long": slowing <= 2,
+        "the mimic keeps to its clock": least > 0,
+        "no move is lost": not lost,
+        "every game is played out": not endings.keys() & {"unfinished", "timeout", "interrupt"},
+    }
+    if missed := [target for target, met in targets.items() if not met]:
+        sys.exit(f"Missed: {'; '.join(missed)}.")
 
 
 if __name__ == "__main__":
