@@ -7,8 +7,9 @@ const COUNT_ALOUD_SECONDS = 5;
 // Readings differ by the network's delay, and following each would make the seconds stutter.
 const DRIFT_SECONDS = 0.7;
 
-export function minutesAndSeconds(exactly) {
-  const seconds = Math.ceil(exactly);
+/** What a clock shows: the main time while any is left, and then the byoyomi. */
+export function clockFace(left, byoyomi) {
+  const seconds = Math.ceil(left <= byoyomi ? left : left - byoyomi);
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }
 
@@ -47,7 +48,7 @@ export class Clocks {
     for (const [whose, face] of Object.entries(this.#faces)) {
       const left = this.#read(whose);
       const inByoyomi = this.#byoyomi > 0 && left <= this.#byoyomi;
-      const text = minutesAndSeconds(inByoyomi ? left : left - this.#byoyomi);
+      const text = clockFace(left, this.#byoyomi);
       const running = whose === this.#running;
       const time = face.querySelector(".time");
       if (time.textContent !== text) time.textContent = text;

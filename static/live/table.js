@@ -91,10 +91,10 @@ export class Table {
 }
 
 function showResult({ side, winner, ending }) {
-  const undecided = ending === "interrupt" ? words.unfinished : words.drawn;
+  const undecided = ending === "interrupt" ? words.none : words.draw;
   const result = byId("result");
   result.hidden = false;
-  result.querySelector("h2").textContent = winner ? words[winner === side ? "won" : "lost"] : undecided;
+  result.querySelector("h2").textContent = winner ? words[winner === side ? "win" : "loss"] : undecided;
   result.querySelector("p").textContent = words[ending];
   result.querySelector(".primary").focus();
 }

@@ -2,7 +2,7 @@
 
 import { START } from "../viewer/position.js";
 import "../viewer/viewer.js";
-import { minutesAndSeconds } from "./clocks.js";
+import { clockFace } from "./clocks.js";
 
 const EVERY_MS = 2000;
 const MARKS = { b: "▲", w: "△" };
@@ -44,7 +44,7 @@ function drawBoard(game) {
     const { side } = line.dataset;
     line.classList.toggle("to-move", side === "bw"[game.moves.length % 2]);
     line.querySelector(".who").textContent = `${MARKS[side]} ${byId("reveal").checked ? game.names[side] : ""}`;
-    line.querySelector(".time").textContent = minutesAndSeconds(game.clocks[side]);
+    line.querySelector(".time").textContent = clockFace(game.clocks[side], game.byoyomi);
   }
 }
 

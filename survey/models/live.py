@@ -91,6 +91,14 @@ class Place(models.Model):
     def opposite_side(self) -> Side:
         return "w" if self.side == "b" else "b"
 
+    @property
+    def result(self) -> str:
+        """Their "win", "loss" or "draw" in a finished game; empty if it was interrupted."""
+        assert self.game is not None
+        if self.game.ending == Game.Ending.INTERRUPT:
+            return ""
+        return {"": "draw", self.side: "win", self.opposite_side: "loss"}[self.game.winner]
+
     def unstored_game(self) -> Game:
         """What a preview judges, since it leaves no Game and no Trial behind."""
         assert self.game is not None

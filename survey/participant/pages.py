@@ -20,6 +20,7 @@ from survey.models import Participant, Question, Study
 from survey.participant import phrases
 from survey.participant.api.serializers import QuestionSerializer
 from survey.participant.live.pages import play_context
+from survey.participant.live.results import result_in_words
 from survey.participant.payload import diagram_payload
 from survey.participant.rendering import (
     length_of,
@@ -120,8 +121,9 @@ def _game(participant: Participant) -> dict[str, Any]:
         "position": position,
         "judged_side": side,
         "own_side": {"b": "w", "w": "b"}[side] if study.is_live else "",
+        "result": result_in_words(participant, position) if study.is_live else None,
         "hide_future": study.hide_future_moves and not study.is_live,
-        "remaining": phrases.duration(study, participant.game_count - participant.rated_count),
+        "remaining": phrases.duration(study, participant.game_count - position + 1, played=1),
         "scores": phrases.scores(),
         "further_questions": _questions(study, Question.Stage.TRIAL),
         "furthest_move": total_activity(participant).furthest_move or 0,

@@ -16,11 +16,12 @@ MINUTES_AROUND_A_LIVE_GAME = 3
 KANJI_RANKS = "初二三四五六七八九十"
 
 
-def duration(study: Study, games: int) -> str:
+def duration(study: Study, games: int, played: int = 0) -> str:
+    """For judging so many games. In a live study, so many of them are `played` already."""
     minutes: float = games * MINUTES_A_GAME
     if study.is_live:
         seconds = 2 * study.main_seconds + MOVES_IN_BYOYOMI * study.byoyomi_seconds
-        minutes = games * (seconds / 60 + MINUTES_AROUND_A_LIVE_GAME)
+        minutes = (games - played) * seconds / 60 + games * MINUTES_AROUND_A_LIVE_GAME
     if minutes < 90:
         return _("about %(minutes)s minutes") % {"minutes": max(5, 5 * round(minutes / 5))}
     return _("about %(hours)s hours") % {"hours": f"{round(minutes / 30) / 2:g}"}

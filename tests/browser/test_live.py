@@ -10,7 +10,7 @@ from survey.domain.live.host import Host
 from survey.domain.people.recruiting import add_participant
 from survey.models import LiveGame, Rating
 from tests.browser.test_viewer import drag, press, square
-from tests.live_games import Player, arrive, fix_the_deal, make_live, pass_time
+from tests.live_games import Player, arrive, fix_the_deal, make_live, pass_time, seat
 from tests.participants import link
 
 PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True}
@@ -134,9 +134,28 @@ def test_no_move_is_shown_while_the_clocks_are_stopped(researcher, page, monkeyp
     for _ in range(3):
         page.wait_for_event("requestfinished")
     expect(page.locator(".move-name")).to_have_count(1)
+    page.reload()
+    expect(page.locator("#room")).to_contain_text("The clocks are stopped")
+    expect(page.locator("#table")).to_be_hidden()
     monkeypatch.setattr(rounds.pulse, "SILENCE_SECONDS", 3600)
     rounds.pulse.beat()
     await_turn(page)
+
+
+def test_a_second_tab_that_is_behind_gives_way_to_the_first(researcher, page, monkeypatch):
+    fix_the_deal(monkeypatch)
+    sente, _gote = seat(make_live(researcher))
+    monkeypatch.setattr(rounds.pulse, "SILENCE_SECONDS", 3600)
+    rounds.pulse.beat()
+    page.goto(link(sente.participant))
+    await_turn(page)
+    page.route("**/live/1", lambda poll: poll.abort())
+    sente.move(1, "2g2f")
+    with page.expect_response("**/moves/1") as refusal:
+        tap(page, "7g", "7f")
+    page.unroute("**/live/1")
+    expect(page.locator(".move-name")).to_have_text(["Start", "▲２六歩"])
+    assert (refusal.value.status, sente.game.moves) == (409, ["2g2f"])
 
 
 @pytest.mark.parametrize("language", ["en", "ja"])
@@ -163,6 +182,7 @@ def test_the_researcher_watches_the_boards(researcher, researcher_page):
     expect(page.locator("#alone")).to_be_visible()
     press(page, "Start a round now")
     expect(page.locator("#boards .piece")).to_have_count(40)
+    expect(page.locator("#boards .time")).to_have_text(["1:00", "1:00"])
     expect(page.locator("#boards")).not_to_contain_text("mimic")
     page.get_by_label("Show who plays").check()
     expect(page.locator("#boards")).to_contain_text("mimic")

@@ -108,4 +108,5 @@ def _board(game: LiveGame, now: float) -> dict[str, Any]:
         "in_check": game.in_check,
         "clocks": clocks.readings(game, now),
         "names": {side: names.get(side, Status.WITHDRAWN.label) for side in "bw"},
+        "byoyomi": game.byoyomi_seconds,
     }

@@ -57,16 +57,15 @@ def is_shareable(game: LiveGame, places: list[Place]) -> bool:
 
 def _describe(game: LiveGame, place: Place, places: list[Place]) -> PlayedTrial:
     assert game.round is not None
-    result = {"": "draw", place.side: "win", place.opposite_side: "loss"}[game.winner]
     return PlayedTrial(
         round=game.round.number,
         position=place.position,
         pairing=f"m{game.seed % 16**10:010x}",
         opponent=next((other.participant.label for other in places if other is not place), ""),
         side=place.side,
-        result="" if game.ending == Game.Ending.INTERRUPT else result,
+        result=place.result,
         ending=game.ending,
-        opponent_left=game.ending == Game.Ending.TIMEOUT and result == "win",
+        opponent_left=game.ending == Game.Ending.TIMEOUT and place.result == "win",
         moves=len(game.moves),
         shareable=is_shareable(game, places),
     )

@@ -17,6 +17,7 @@ from survey.domain.games import filters
 from survey.domain.live import sparring
 from survey.domain.live.filing import to_record
 from survey.models import Participant
+from survey.participant.live.results import ENDINGS, RESULTS
 from survey.participant.rendering import participant_page, render_page, unknown_link
 
 CLOCKS = ((300, 10), (0, 10), (180, 0), (600, 30))
@@ -32,6 +33,7 @@ def play_context(participant: Participant) -> dict[str, Any]:
         "position": position,
         "route": f"live/{position}",
         "clock": _in_words(study.main_seconds, study.byoyomi_seconds),
+        "result_words": RESULTS | ENDINGS,
         "alone": study.round_size == 1,
     }
 
@@ -89,6 +91,7 @@ def sparring_game(request: HttpRequest, token: str) -> HttpResponse:
     context = {
         "route": f"sparring/{token}",
         "rating": game.player.rpartition("=")[2],
+        "result_words": RESULTS | ENDINGS,
         "link_token": sparring.link_token(),
         "settings": {"token": "", "language": get_language()},
     }

@@ -1,11 +1,12 @@
 import pytest
 
 from engine.rules.referee import Referee
-from survey.domain.live import pulse, ruling
+from survey.domain.live import playing, pulse, ruling
 from survey.domain.live.facts import played_trials
 from survey.domain.study.freezing import is_as_frozen
 from survey.models import Game, LiveGame, Rating
 from tests.live_games import BISHOP_EXCHANGE, make_live, pass_time, play_out, seat
+from tests.participants import link
 
 SHUFFLE = ["2h1h", "8b9b", "1h2h", "9b8b"]
 FOOLS_MATE = ["7g7f", "6a7b", "8h3c+", "4a4b", "3c4b", "5a6a", "G*5b"]
@@ -104,6 +105,14 @@ def test_main_time_runs_down_and_byoyomi_starts_afresh(evening, pair):
     assert (table["winner"], table["ending"], table["clocks"]["w"]) == ("b", "timeout", 0)
     assert Game.objects.first().times == [25, 66, 0, 10, 0]
     assert [each.opponent_left for each in played_trials(evening).values()] == [True, False]
+
+
+def test_someone_who_comes_back_after_the_end_is_told_the_result(pair):
+    pass_time(100)
+    playing.call_time(pair[0].game.pk)
+    pages = [player.client.get(link(player.participant)).text for player in pair]
+    assert "You lost</strong> · Time ran out." in pages[0]
+    assert "You won</strong> · Time ran out." in pages[1]
 
 
 def test_nobody_is_charged_for_an_outage(pair, monkeypatch):
