@@ -1,12 +1,10 @@
 """What raters pointed to: the categories of their reasons, and the moves."""
 
-import textwrap
 from collections.abc import Mapping
 
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
-from rich.cells import cell_len
 
 from survey.analysis.figures import style
 from survey.analysis.language import gettext as _
@@ -24,7 +22,7 @@ def shares_figure(
     results: Results, shares: Mapping[str, Mapping[str, Share]], labels: Mapping[str, str]
 ) -> Figure:
     """A panel for each group. What people confirmed is solid; what is only suggested, hatched."""
-    names = [_wrapped(label) for label in style.shortened(list(labels.values()), 3 * LINE)]
+    names = [style.wrapped(name, LINE) for name in style.shortened(list(labels.values()), 3 * LINE)]
     figure = style.new_figure(1.1 + len(names) * (0.23 + 0.12 * max(n.count("\n") for n in names)))
     panels = figure.subplots(1, len(shares), sharex=True, sharey=True, squeeze=False)[0]
     for axes, (group, of_group) in zip(panels, shares.items(), strict=True):
@@ -68,10 +66,6 @@ def shares_figure(
     ]
     figure.legend(handles=keys, loc="outside lower right", ncols=2)
     return figure
-
-
-def _wrapped(label: str) -> str:
-    return textwrap.fill(label, LINE * len(label) // max(cell_len(label), 1) or 1)
 
 
 def timelines_figure(results: Results) -> Figure:

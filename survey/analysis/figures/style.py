@@ -1,6 +1,7 @@
 """The look that all figures share, and their files."""
 
 import io
+import textwrap
 import threading
 import warnings
 from collections.abc import Callable, Sequence
@@ -12,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
+from rich.cells import cell_len
 
 from survey.analysis.language import gettext as _
 from survey.analysis.results import Results
@@ -50,6 +52,7 @@ _SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "path",
     "svg.hashsalt": "shogi-turing",
 }
+_NOTICE_LETTERS_AN_INCH = 18
 _UNDATED: dict[str, dict] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 # Matplotlib's settings are global, and the server has threads.
 _drawing = threading.Lock()
@@ -60,18 +63,28 @@ def render(draw: Callable[[], Figure], file_format: str, notices: Sequence[str] 
     with _drawing, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = draw()
-        stamp = "\n".join(map(_, notices))
+        stamp = [_(notice) for notice in notices]
         if stamp:
-            width, height = figure.get_size_inches()
-            figure.set_size_inches(width, height + 0.14 * len(notices))
-            figure.suptitle(stamp, x=0.005, ha="left", size=7, color=WARNING, wrap=True)
+            _head(figure, stamp)
         # Left to `savefig`, the layout is worked out twice and the figure drawn twice.
         ConstrainedLayoutEngine().execute(figure)
         figure.set_layout_engine(None)
         file = io.BytesIO()
-        metadata = _UNDATED[file_format] | ({"Title": stamp} if stamp else {})
+        metadata = _UNDATED[file_format] | ({"Title": "\n".join(stamp)} if stamp else {})
         figure.savefig(file, format=file_format, dpi=300, metadata=metadata)
     return file.getvalue()
+
+
+def _head(figure: Figure, notices: Sequence[str]) -> None:
+    width, height = figure.get_size_inches()
+    text = "\n".join(wrapped(notice, int(width * _NOTICE_LETTERS_AN_INCH)) for notice in notices)
+    figure.set_size_inches(width, height + 0.13 * len(text.splitlines()))
+    figure.suptitle(text, x=0.005, ha="left", size=7, color=WARNING)
+
+
+def wrapped(text: str, letters: int) -> str:
+    """In lines as wide as so many Latin letters. Matplotlib would break only at spaces."""
+    return textwrap.fill(text, letters * len(text) // max(cell_len(text), 1) or 1)
 
 
 def new_figure(height: float, width: float = WIDTH) -> Figure:

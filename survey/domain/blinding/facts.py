@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from survey.domain.blinding.check import clues_by_condition
 from survey.domain.blinding.clues import Clues
@@ -14,7 +15,7 @@ from survey.domain.games.filters import ENDINGS, NONE, RANKS, clock_in_words, ra
 from survey.domain.games.selection import labels
 from survey.domain.games.traits import named_players
 from survey.domain.study.sources import source_of
-from survey.models import Condition, Game, Study
+from survey.models import Game, Study
 
 HASH_SHOWN = 12
 # Headers that say which game it is, or what all players share. Any other describes the player.
@@ -35,10 +36,11 @@ _NOT_OF_THE_PLAYER = (
 @dataclass(frozen=True)
 class ConditionFacts:
     key: str
-    is_people: bool
     # Headings and texts in the active language: who played, and then what the games are like.
     origin: list[tuple[str, str]]
     figures: list[tuple[str, str]]
+    # In sentences; empty if that is not recorded.
+    how_chosen: str
 
     @property
     def rows(self) -> list[tuple[str, str]]:
@@ -50,22 +52,20 @@ def condition_facts(study: Study) -> list[ConditionFacts]:
     return [
         ConditionFacts(
             condition.key,
-            condition.is_people,
-            _origin(condition, [seen.game for seen in clues]),
+            _origin([seen.game for seen in clues]),
             _figures(clues),
+            provenance.how_chosen(condition, labels([seen.game for seen in clues])),
         )
         for condition, clues in clues_by_condition(study).items()
     ]
 
 
-def _origin(condition: Condition, games: Sequence[Game]) -> list[tuple[str, str]]:
+def _origin(games: Sequence[Game]) -> list[tuple[str, str]]:
     rows = [(_("Played by"), _tally(str(source_of(game)) for game in games))]
     if people := [game for game in games if game.by_people]:
         rows += _of_people(people)
     if generated := [game for game in games if game.generated and game.role != Game.Role.LIVE]:
         rows += _of_player(generated)
-    if not condition.study.is_live:
-        rows.append((_("How they were chosen"), provenance.how_chosen(condition, labels(games))))
     return [(heading, text or _("not recorded")) for heading, text in rows]
 
 
@@ -78,7 +78,7 @@ def _of_people(games: Sequence[Game]) -> list[tuple[str, str]]:
         (_("Clock"), _stated(games, lambda game: clock_in_words(game.clock))),
         (_("Different people judged"), str(len(people) or "")),
         (_("Ranks"), _tally(map(rank_in_words, ranks))),
-        (_("Ratings"), _range(ratings)),
+        (pgettext("of players", "Ratings"), _range(ratings)),
     ]
 
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from engine import __version__
 from survey.analysis.blocks import Block, Cell, Table, Text
 from survey.analysis.wording import NOTHING, paragraph
-from survey.domain.blinding.facts import condition_facts
+from survey.domain.blinding.facts import ConditionFacts, condition_facts
 from survey.domain.opening.departures import departures
 from survey.domain.results.dataset import StudyDataset
 from survey.domain.results.participation import participation
@@ -22,7 +22,10 @@ def methods(data: StudyDataset) -> Iterator[Block]:
     study, design = data.study, design_of(data.study)
     procedure = _live_procedure if study.is_live else _procedure
     yield Text(paragraph([*procedure(design), *_checks(design)]))
-    yield _conditions(study)
+    facts = condition_facts(study)
+    yield _conditions(facts)
+    if not study.is_live:
+        yield Text(paragraph(map(_how_chosen, facts)), "note")
     yield Text(paragraph(_blinding(data)))
     yield Text(_("Participants"), "heading")
     yield from participation(data)
@@ -143,8 +146,11 @@ def _checks(design: Design) -> list[str]:
     ]
 
 
-def _conditions(study: Study) -> Table:
-    facts = condition_facts(study)
+def _how_chosen(facts: ConditionFacts) -> str:
+    return facts.how_chosen or _("How the games of “%s” were chosen was not recorded.") % facts.key
+
+
+def _conditions(facts: list[ConditionFacts]) -> Table:
     headings = dict.fromkeys(
         heading
         for part in ("origin", "figures")

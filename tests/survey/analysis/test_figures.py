@@ -3,12 +3,13 @@ import re
 
 import numpy as np
 import pytest
+from django.utils import translation
 from matplotlib.colors import to_rgb
 from PIL import Image
 
 from engine.records import START_SFEN
 from survey.analysis.dataset import Dataset, ShownGame
-from survey.analysis.exclusions import SIMULATED
+from survey.analysis.exclusions import AMATEURS, SIMULATED
 from survey.analysis.figures import style
 from survey.analysis.figures.diagram import diagram_figure
 from survey.analysis.figures.means import means_figure
@@ -63,6 +64,16 @@ def test_scores_and_groups_differ_in_grey():
     first, second = style.group_style(0), style.group_style(1)
     assert first["marker"] != second["marker"]
     assert lightness(second["color"]) - lightness(first["color"]) > 0.3
+
+
+@pytest.mark.parametrize("width", [3.5, style.WIDTH])
+@pytest.mark.parametrize("language", ["en", "ja"])
+def test_a_long_notice_stays_inside_the_figure(language, width):
+    figure = style.new_figure(2, width).add_subplot().figure
+    with translation.override(language):
+        style.render(lambda: figure, "png", [SIMULATED, AMATEURS])
+    (notice,) = figure.texts
+    assert notice.get_window_extent(dpi=300).width < 300 * width
 
 
 def test_long_labels_stay_apart():

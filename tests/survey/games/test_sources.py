@@ -140,9 +140,11 @@ def test_the_facts_say_who_played_and_how_the_games_were_chosen(draft):
             "Ranks": "3 kyu ×2, 1 kyu ×1",
             "The judged side moves second": "3 of 3",
             "Mean loss of a move": "80 (80–80)",
-            "How they were chosen": "Drew 3 games for “human” from 3 games (judging the opponents "
-            "of 1 player), with seed 9 and at most 1 from one player.",
         }.items()
+    )
+    assert condition_facts(draft)[0].how_chosen == (
+        "Drew 3 games for “human” from 3 games (judging the opponents of 1 player), with seed 9 "
+        "and at most 1 from one player."
     )
     assert (
         engine.items()
