@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from survey.dashboard.forms import EditForm
 from survey.dashboard.studies.design_fields import KeyField, TextField, WordingField
@@ -64,7 +65,7 @@ class LiveConditionForm(RowForm):
 class ConditionForm(LiveConditionForm):
     """Our own players are not chosen here: a condition takes on the one generated for it."""
 
-    source = forms.ChoiceField(label=_("Source"), required=False)
+    source = forms.ChoiceField(label=pgettext_lazy("of a condition", "Source"), required=False)
     player = TextField(
         label=_("The program's name, version and settings"),
         required=False,
