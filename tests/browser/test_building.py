@@ -37,7 +37,7 @@ def test_a_link_is_at_most_six_clicks_away(
     expect(page.get_by_text(said("No studies yet"))).to_be_visible()
     click("link", "Build a study")
     click("button", "Files")
-    page.wait_for_function("() => document.querySelector('[type=file]').files.length")
+    expect(page.get_by_label(said("My own files"))).to_be_checked()
     click("button", "Start building")
     expect(page.get_by_role("progressbar")).to_be_visible()
     run_waiting_jobs()

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from engine.players.spec import VARIANTS, parse_player
 from survey.domain.errors import DomainError
-from survey.domain.games.filters import GameFilter
+from survey.domain.games.filters import RANKS, GameFilter
 from survey.domain.games.players import Offer, resolve_player
 from survey.domain.games.selection import MOST_RATED
 from survey.domain.study.lifecycle import PAPER_RATERS
@@ -47,6 +47,12 @@ class Recipe:
                 raise DomainError(_("The player “%s” is given twice.") % player.name)
         if sum(self.raters.values()) < FEWEST_RATERS:
             raise DomainError(_("A study needs at least two raters."))
+        low, high = self.limits.min_rating, self.limits.max_rating
+        weakest, strongest = self.limits.min_rank, self.limits.max_rank
+        if (low is not None and high is not None and low > high) or (
+            weakest and strongest and RANKS.index(weakest) > RANKS.index(strongest)
+        ):
+            raise DomainError(_("The upper limit on rank or rating is below the lower one."))
         if self.games and self.each and self.each > self.games:
             raise DomainError(
                 _("A participant cannot rate %(each)d games of a condition that has %(games)d.")

@@ -83,6 +83,8 @@ def test_a_refused_form_does_not_fall_back_on_the_bundled_games(ask):
     page = ask(players=[])
     assert "Choose from 1 to 9 players" in page.text
     assert page.context["form"]["whose"].value() == "own"
+    assert "below the lower one" in ask(min_rank="初段", max_rank="4級").text
+    assert "below the lower one" in ask(min_rating=1500, max_rating=0).text
     assert "Choose the files" in ask(whose="own", records=[]).text
     assert not Study.objects.exists()
 
