@@ -30,6 +30,8 @@ def choose_size(people: Condition, criteria: GameFilter, recipe: Recipe) -> Size
     # Imported here because SciPy is slow to load.
     from survey.analysis.power import recommend
 
+    if not selection.human_games(people.study).exists():
+        raise DomainError(_("No game between people could be read."))
     available = selection.most_drawable(people, criteria, recipe.seed, per_player=1)
     if available < FEWEST_GAMES:
         message = _("A study needs the games of at least two different people.")

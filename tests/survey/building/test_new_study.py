@@ -119,7 +119,10 @@ def test_a_small_pool_gets_the_largest_design_and_is_told_so(six_games, tmp_path
     assert study.games.first().source.startswith("downloads")
 
 
-def test_games_that_allow_no_study_say_why_and_leave_the_name_free(six_games):
+def test_games_that_allow_no_study_say_why_and_leave_the_name_free(six_games, tmp_path):
+    (tmp_path / "notes.txt").write_text("These are no games.")
+    with pytest.raises(CommandError, match=r"notes\.txt: No game between people could be read"):
+        new_study("mine", "--humans", tmp_path / "notes.txt")
     with pytest.raises(CommandError, match=r"mine\.csa: .* 0 pass the filter.* with a rank: 6\."):
         new_study("mine", "--humans", six_games, "--rating", "1200-1499")
     assert not Study.objects.exists()
