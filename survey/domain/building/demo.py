@@ -29,7 +29,7 @@ from survey.models import HUMAN, Condition, Game, Study
 SLUG = "demo"
 HUMAN_GAMES = 5
 SEED = 1
-# The first whose five games end in mate neither never nor mostly, like those drawn from.
+# From 1, the first whose games end in mate neither never nor mostly, like those drawn from.
 AMATEURS_SEED = 3
 SHORTEST_ORDINARY_GAME = 40
 AMATEURS = replace(
