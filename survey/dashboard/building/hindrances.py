@@ -42,6 +42,7 @@ def hindrances(job: Job) -> list[Hindrance]:
     found = [Hindrance("error", text, [games]) for text in readiness.obstacles(study)]
     found += _blinding(job)
     found += [Hindrance("warning", text) for text in outcome.out_of_reach(job)]
+    found += [Hindrance("info", text) for text in outcome.calibrations(job)]
     if text := outcome.shortfall(job):
         found.append(Hindrance("info", text, _more_people(job)))
     found += _skipped(job)

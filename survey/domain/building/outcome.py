@@ -33,3 +33,13 @@ def out_of_reach(job: Job) -> list[str]:
         for result in job.result.get("calibrated", {}).values()
         if not result["reached"]
     ]
+
+
+def calibrations(job: Job) -> list[str]:
+    """The settings that were found, and how sure each is."""
+    return [
+        _("Calibrated to %(name)s (95%% interval: %(low)g to %(high)g; %(positions)d positions).")
+        % result
+        for result in job.result.get("calibrated", {}).values()
+        if result["reached"]
+    ]

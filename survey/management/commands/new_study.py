@@ -79,6 +79,8 @@ class Command(BaseCommand):
             files = list(files_at(path, self._skip)) if path else bundled_files()
             job = rerunning.build_job(name, owner, recipe, files, any_seed=options["seed"] is None)
             self._run(job)
+            for line in outcome.calibrations(job):
+                self.stderr.write(line)
             study = Study.objects.get(pk=job.study_id)
             warnings = [outcome.shortfall(job), *outcome.out_of_reach(job)]
             warnings += blinding_warnings(study)

@@ -140,3 +140,9 @@ def test_warnings_have_buttons_that_add_spares_or_calibrate(ask, researcher_clie
     assert (study.strength_matching, len(generated() - first)) == ("accuracy", 4)
     assert not generated() & first
     assert 'value="calibrate"' not in page
+
+    found = {"name": "shallow:depth=2.5", "low": 2.0, "high": 3.25, "reached": True}
+    job = latest_build(study)
+    result = job.result | {"calibrated": {"1": result | found}}
+    Job.objects.filter(pk=job.pk).update(result=result)
+    assert "depth=2.5 (95% interval: 2 to 3.25;" in researcher_client.get(BUILT).text
