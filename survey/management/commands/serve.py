@@ -47,6 +47,8 @@ class Command(BaseCommand):
             demo.check_unanswered()
             games = demo.draw_human_games(humans, on_note=self.stderr.write)
         owner = User.objects.order_by("-is_active", "id").first()
+        # `new_study` may have made studies before the first start, but never an account.
+        others = Study.objects.all() if owner else Study.objects.filter(slug=demo.SLUG)
         if owner is None:
             owner, password = researchers.add_researcher(FIRST_ACCOUNT)
             self.stdout.write(
@@ -54,7 +56,7 @@ class Command(BaseCommand):
                 f"  Username:      {owner.username}\n"
                 f"  Password:      {password}\n\n"
             )
-        if humans or not Study.objects.exists():
+        if humans or not others.exists():
             demo.make_demo(owner, games)
 
     def summary(self, site: str) -> str:

@@ -14,6 +14,7 @@ from survey.domain.games.storing import to_record
 from survey.domain.people.recruiting import add_participant
 from survey.domain.study.lifecycle import create_study
 from survey.domain.trials.steps import give_consent
+from survey.management.commands.serve import Command as Serve
 from survey.models import Study
 from tests.factories import random_records
 from tests.quick_builds import downloads
@@ -80,6 +81,15 @@ def test_other_human_games_replace_an_unanswered_demo_and_its_links_survive(rese
     assert "match" not in [step["step"] for step in study.provenance]
     assert study.open_token == link
     assert study.participants.get(token=invited.token).group.key == "professional"
+
+
+def test_the_first_start_makes_the_demo_beside_a_study_built_before_it(db):
+    create_study("mine", "", None)
+    Serve().set_up(None)
+    assert sorted(Study.objects.values_list("slug", flat=True)) == ["demo", "mine"]
+    Study.objects.filter(slug="demo").update(slug="renamed")
+    Serve().set_up(None)
+    assert Study.objects.count() == 2
 
 
 def test_an_answered_demo_is_never_replaced(researcher, tmp_path):
