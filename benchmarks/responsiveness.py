@@ -20,7 +20,7 @@ from http.cookies import SimpleCookie
 from pathlib import Path
 from urllib.parse import urlencode
 
-from benchmarks.results_speed import PAGES, _run, fill, read_reasons
+from benchmarks.results_speed import PAGES, fill, read_reasons, run_in
 from tests.factories import PASSWORD
 from tests.serving import Rater, Site, request
 
@@ -106,9 +106,9 @@ def main() -> None:
     released, ours = parser.parse_args().released.resolve(), Path(__file__).resolve().parents[1]
     with tempfile.TemporaryDirectory() as folder:
         old, new = Path(folder, "old"), Path(folder, "new")
-        _run(fill, released, old / "home", [SMALL, LARGE])
+        run_in(fill, released, old / "home", [SMALL, LARGE])
         shutil.copytree(old, new)
-        _run(read_reasons, ours, new / "home", [SMALL, LARGE])
+        run_in(read_reasons, ours, new / "home", [SMALL, LARGE])
         now, before = measure(ours, new), measure(released, old)
     names = (
         "The first page of results after a start, s",

@@ -94,7 +94,7 @@ def _timed(task: Callable[..., Any], *arguments: object) -> tuple[float, Any]:
     return time.process_time() - start, result
 
 
-def _run(step: Callable, checkout: Path, home: Path, sizes: list[int]) -> Any:
+def run_in(step: Callable, checkout: Path, home: Path, sizes: list[int]) -> Any:
     paths = [str(checkout), os.environ.get("PYTHONPATH", "")]
     environment = os.environ | {
         "SHOGI_TURING_HOME": str(home),
@@ -110,10 +110,10 @@ def _run(step: Callable, checkout: Path, home: Path, sizes: list[int]) -> Any:
 def compare(released: Path, sizes: list[int]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         old, new, ours = Path(folder, "old"), Path(folder, "new"), HERE.parent.parent
-        _run(fill, released, old, sizes)
+        run_in(fill, released, old, sizes)
         shutil.copytree(old, new)
-        worker = _run(read_reasons, ours, new, sizes)
-        before, now = _run(measure, released, old, sizes), _run(measure, ours, new, sizes)
+        worker = run_in(read_reasons, ours, new, sizes)
+        before, now = run_in(measure, released, old, sizes), run_in(measure, ours, new, sizes)
     print("| Now (released) | " + " | ".join(f"{20 * n:,} ratings" for n in sizes) + " |")
     print("|---" * (len(sizes) + 1) + "|")
     for name, seconds in now.items():
