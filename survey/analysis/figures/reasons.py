@@ -84,10 +84,14 @@ def timelines_figure(results: Results) -> Figure:
     ends = [lengths[game] for game in games]
     axes.hlines(range(len(games)), 0, ends, color="#b8b8b8", linewidth=0.7, zorder=0)
     shown = mentions.loc[games].reset_index()
-    rows = shown["game"].map(games.index)
+    moves, rows = shown["move"].to_numpy(), shown["game"].map(games.index).to_numpy()
     for leaning, (_label, offset, marker) in kinds.items():
-        area = _LARGEST_MARKER * shown[leaning] / peak
-        axes.scatter(shown["move"], rows + offset, area, linewidths=0, **marker)
+        counts = shown[leaning].to_numpy()
+        # Markers of one size share one outline in the file, which is far quicker to write.
+        for count in sorted(set(counts) - {0}):
+            at, size = counts == count, (_LARGEST_MARKER * count / peak) ** 0.5
+            look = {"linestyle": "", "markersize": size, "markeredgewidth": 0, **marker}
+            axes.plot(moves[at], rows[at] + offset, **look)
     style.label_rows(axes, [f"{results.game_conditions[game]}  {game}" for game in games])
     axes.set_xlim(left=0)
     axes.set_xlabel(

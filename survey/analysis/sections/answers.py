@@ -1,6 +1,7 @@
 """The questionnaires, quoted as in the paper's Table 3."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import pandas as pd
 
@@ -22,11 +23,8 @@ def by_code(results: Results) -> Iterator[Block]:
     counted = _of_sharers(results, coded)
     groups = [group for group in results.data.groups if group in set(answers["group"])]
     raters = counted.groupby(["category", "group", "before"])["participant"].nunique()
-    used = {
-        key: label
-        for key, label in codes.answer_categories.items()
-        if key in set(coded["category"])
-    }
+    found = set(coded["category"].unique())
+    used = {key: label for key, label in codes.answer_categories.items() if key in found}
     rows = [
         [label, *(str(raters.get((key, k, before), 0)) for k in groups for before in (True, False))]
         for key, label in used.items()
@@ -41,13 +39,14 @@ def by_code(results: Results) -> Iterator[Block]:
     account = results.data.coding_account("answer", _of_sharers(results, answers))
     yield from parts.coding_account("answer-coders", account)
     yield from _legend(results)
+    context = cache(_context)
     for key, label in used.items():
         of_category = coded[coded["category"] == key].sort_values(
             "before", ascending=False, kind="stable"
         )
         said = of_category[["participant", "value", "before", "status"]].to_numpy()
         quotes = [
-            Quote(results.rater_name(rater), text, _context(before, status))
+            Quote(results.rater_name(rater), text, context(before, status))
             for rater, text, before, status in said
             if results.may_quote(rater)
         ]
