@@ -105,7 +105,8 @@ def test_participants_go_on_while_the_dashboards_process_stands_still(site):
     (rater,) = site.invite(1)
     rater.begin()
     assert request(site.port, "GET", "/dashboard/")[0] == 302
-    behind = [each for each in psutil.Process(site.process.pid).children() if each.nice() > 0]
+    server = psutil.Process(site.process.pid)
+    behind = [each for each in server.children() if each.nice() > server.nice()]
     for process in behind:
         process.suspend()
 
