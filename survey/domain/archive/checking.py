@@ -35,6 +35,18 @@ def _is_seconds(value: Any) -> bool:
     return value is None or (type(value) in (int, float) and 0 <= value < math.inf)
 
 
+def _is_blinding_record(record: Any) -> bool:
+    rows, findings = record["rows"], record["findings"]
+    cells = [cell for row in rows for cell in row["cells"]]
+    wordings = [row["label"] for row in rows] + [cell["text"] for cell in cells]
+    wordings += [finding[part] for finding in findings for part in ("warning", "evidence")]
+    return (
+        all(map(_is_wording, wordings))
+        and all(_is_texts(each["conditions"]) for each in (record, *findings))
+        and all(isinstance(cell["flagged"], bool) for cell in cells)
+    )
+
+
 # What pages rely on inside JSON fields, by the field's name.
 SHAPES: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(["title", "information", "consent_text", "prompt"], _is_wording),
@@ -46,6 +58,7 @@ SHAPES: dict[str, Callable[[Any], bool]] = {
     "applied_exclusions": lambda keys: set(keys) <= set(Study.Exclusion.values),
     "choices": lambda choices: all(map(_is_choice, choices)),
     "times": lambda times: all(map(_is_seconds, times)),
+    "blinding_at_opening": _is_blinding_record,
     "quiz_answers": lambda answers: isinstance(answers, dict),
 }
 

@@ -7,6 +7,7 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.utils.translation import gettext as _
 
 from engine.files.errors import InputError
+from engine.records import write_record
 from engine.rules.referee import Referee
 from survey.domain.archive.dumping import Row
 from survey.domain.errors import DomainError
@@ -28,7 +29,10 @@ def replayed(row: Row) -> Row:
     for name in ("losses", "times"):
         if row[name] and len(row[name]) != len(row["moves"]):
             raise DomainError(_("The field “%s” must have an entry for each move.") % name)
-    game = build_game(to_record(Game(**row | {"condition": None})), None)
+    record = to_record(Game(**row | {"condition": None}))
+    if record.foul_move:
+        _can_be_read("foul_move", lambda: write_record(record, "kif"))
+    game = build_game(record, None)
     return row | {name: getattr(game, name) for name in FROM_THE_MOVES}
 
 
@@ -62,4 +66,4 @@ def _can_be_read(field: str, read: Callable[[], Any]) -> None:
     try:
         read()
     except (AttributeError, LookupError, TypeError, ValueError):
-        raise DomainError(_("The study's field “%s” cannot be read.") % field) from None
+        raise DomainError(_("The field “%s” cannot be read.") % field) from None

@@ -238,6 +238,8 @@ FAULTS = [
     ("games.jsonl", '"moves": ["', '"moves": ["5e5d", "', "line 1: move 1, 5e5d, is illegal"),
     ("games.jsonl", '"start_sfen": "lnsgk', '"start_sfen": "lnsgkk', "games.jsonl, line 1: "),
     ("games.jsonl", '"losses": null', '"losses": [1]', "“losses” must have an entry for each"),
+    ("games.jsonl", '"foul_move": ""', '"foul_move": "oops"', "line 1: The field “foul_move”"),
+    ("study.jsonl", '"flagged":', '"waved":', "“blinding_at_opening” cannot be"),
     ("manifest.json", "{", " " * 2**20 + "{", "manifest.json: This is longer than 1 MB"),
     ("manifest.json", '"weights": []', '"weights": [{"parameters": {"file": "../x"}}]', "weights"),
     ("participants.jsonl", '"rated_count": 3', '"rated_count": 2', "p001 has no game to rate"),
