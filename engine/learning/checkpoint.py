@@ -17,6 +17,10 @@ SECONDS_BETWEEN_SAVES = 60
 _FORMAT = Container("shogi-turing training checkpoint", 1)
 
 
+class OtherRunError(TrainingError):
+    """The checkpoint that is there belongs to other games or settings."""
+
+
 class Checkpoint:
     """A file beside the output, for the one run that `identity` describes."""
 
@@ -35,7 +39,7 @@ class Checkpoint:
         shapes = {name: array.shape for name, array in arrays.items()}
         header, saved = _FORMAT.read(self._path.read_bytes(), str(self._path), shapes)
         if header.get("run") != self._run:
-            raise TrainingError(
+            raise OtherRunError(
                 f"{self._path} is from an unfinished training with other games or settings: "
                 "repeat that command to finish it, or delete the file"
             )

@@ -1,34 +1,29 @@
 """A short search over the moves that come to mind, as a person reads before playing.
 
-The network cannot see three plies ahead, so on its own it would walk into traps more often than
-people do. The check does not forbid a bad move. It weighs each candidate by its loss, with weights
-fitted to people's choices, so that errors of each size keep their human frequency.
+The networks cannot see three plies ahead, so on their own they would walk into traps more often
+than people do. The check does not forbid a bad move. It weighs each candidate by its loss, with
+weights fitted to people's choices, so that errors of each size keep their human frequency.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.core.board import Board
-from engine.core.moves import to_usi
-from engine.core.searcher import Searcher
 from engine.core.searchstate import KNOWN_WIN
-from engine.learning.examples import phase_of
-from engine.mimic.glance import LIKELIEST, Glance
-from engine.mimic.network import rating_terms
 
 DEPTH = 3
 _LOSS_EDGES = np.array([1, 100, 250, 500, 1000, 2000])
 _CLEAR_LEAD = 700
 # What is known of a candidate, by what is known of its position.
-SHAPE = (len(_LOSS_EDGES) + 3, 7)
+SHAPE = (len(_LOSS_EDGES) + 5, 7)
 
 
 @dataclass(frozen=True)
 class Candidates:
     moves: list[str]
     scores: np.ndarray
-    log_probabilities: np.ndarray
+    log_chances: np.ndarray
     # The log of how many moves each one stands in for.
     log_counts: np.ndarray
     # For each move, an array of SHAPE.
@@ -36,47 +31,60 @@ class Candidates:
 
     def logits(self, weights: np.ndarray, caution: float = 1) -> np.ndarray:
         terms = (self.facts * weights).sum(axis=2)
-        return self.log_probabilities + terms[:, 0] + caution * terms[:, 1:].sum(axis=1)
+        return self.log_chances + terms[:, 0] + caution * terms[:, 1:].sum(axis=1)
 
 
-def read_candidates(searcher: Searcher, board: Board, rating: int, glance: Glance) -> Candidates:
-    size = glance["size"]
-    moves = [to_usi(move) for move in glance["moves"][:size].tolist()]
-    log_probabilities, log_counts = glance["log_chances"][:size], glance["log_counts"][:size]
-    scores = np.array(searcher.score_moves(board, moves, DEPTH))
-    best = scores[:LIKELIEST].max()
+def facts_of(
+    log_chances: np.ndarray,
+    scores: np.ndarray,
+    best: int,
+    phase: int,
+    strength: float,
+    between_people: bool,
+) -> np.ndarray:
     of_moves = np.column_stack(
         [
-            log_probabilities,
+            log_chances,
             (best - scores)[:, None] >= _LOSS_EDGES,
             scores >= KNOWN_WIN,
             scores <= -KNOWN_WIN,
+            np.tanh((best - scores) / 200),
+            # The same loss matters less in a game that is already decided.
+            2 * (np.tanh(best / 1500) - np.tanh(scores / 1500)),
         ]
     )
-    strength, _, unrated = rating_terms(np.array(rating))
-    phase = phase_of(board.ply)
-    of_position = [1, strength, unrated, phase == 0, phase == 2]
+    of_position = [1, strength, between_people, phase == 0, phase == 2]
     of_position += [best > _CLEAR_LEAD, best < -_CLEAR_LEAD]
-    facts = of_moves[:, :, None] * np.array(of_position, float)
-    return Candidates(moves, scores, log_probabilities, log_counts, facts)
+    return of_moves[:, :, None] * np.array(of_position, float)
 
 
-def fit_check(choices: list[tuple[Candidates, int]]) -> np.ndarray:
-    """The weights under which the recorded choices are likeliest."""
+def fit_check(
+    choices: Sequence[tuple[Candidates, int]], expected: np.ndarray, spread: float
+) -> np.ndarray:
+    """The likeliest weights, given the recorded choices and a normal prior."""
+    logits = [each.logits(expected) + each.log_counts for each, _ in choices]
+    facts = [each.facts.reshape(len(each.moves), -1) for each, _ in choices]
+    found = fit_weights(logits, facts, [choice for _, choice in choices], spread)
+    return expected + found.reshape(SHAPE)
+
+
+def fit_weights(
+    logits: Sequence[np.ndarray], facts: Sequence[np.ndarray], chosen: Sequence[int], spread: float
+) -> np.ndarray:
+    """What to add to each position's logits for each fact, with a normal prior about 0."""
+    # Late, since playing needs no SciPy.
     from scipy.optimize import minimize
 
-    sizes = [len(candidates.moves) for candidates, _ in choices]
+    sizes = [*map(len, logits)]
     starts = np.cumsum(sizes) - sizes
-    played = starts + [choice for _, choice in choices]
-    facts = np.concatenate([each.facts for each, _ in choices]).reshape(sum(sizes), -1)
-    base = np.concatenate([each.log_probabilities + each.log_counts for each, _ in choices])
+    base, known, played = np.concatenate(logits), np.concatenate(facts), starts + chosen
 
-    def cost(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = base + facts @ weights
-        logits -= np.repeat(np.logaddexp.reduceat(logits, starts), sizes)
-        errors = np.exp(logits)
+    def cost(deviations: np.ndarray) -> tuple[float, np.ndarray]:
+        chances = base + known @ (spread * deviations)
+        chances -= np.repeat(np.logaddexp.reduceat(chances, starts), sizes)
+        errors = np.exp(chances)
         errors[played] -= 1
-        # A standard normal prior keeps the weight of a rare fact near 0.
-        return weights @ weights / 2 - logits[played].sum(), weights + errors @ facts
+        slope = deviations + spread * (errors @ known)
+        return deviations @ deviations / 2 - chances[played].sum(), slope
 
-    return minimize(cost, np.zeros(facts.shape[1]), jac=True, method="L-BFGS-B").x.reshape(SHAPE)
+    return spread * minimize(cost, np.zeros(known.shape[1]), jac=True, method="L-BFGS-B").x

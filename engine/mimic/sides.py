@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.core.board import Board
 from engine.core.moves import from_usi
+from engine.learning.examples import UNRATED
 from engine.learning.split import person_of
 from engine.mimic.glance import GLANCE, Glancer
 from engine.rules.record import START_SFEN, Contestant, Record
@@ -29,6 +30,10 @@ class Side:
     @property
     def player(self) -> Contestant:
         return (self.record.black, self.record.white)[self.colour]
+
+    @property
+    def rating(self) -> int:
+        return UNRATED if self.player.rating is None else self.player.rating
 
     @property
     def opponent(self) -> Contestant:

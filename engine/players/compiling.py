@@ -8,7 +8,13 @@ from engine.parallel import end_with, lower_priority
 
 def compile_everything(on_part: Callable[[str], None] = lambda part: None) -> None:
     """Use each kernel once, the most wanted first. What is in the cache is only loaded."""
-    for part, use in (("the search", _search), ("the mimic", _mimic), ("learning", _learn)):
+    parts = {
+        "the search": _search,
+        "the mimic": _mimic,
+        "learning": _learn,
+        "fine-tuning": _fine_tune,
+    }
+    for part, use in parts.items():
         on_part(part)
         use()
 
@@ -63,3 +69,18 @@ def _learn() -> None:
     batch = Batch(nothing, *as_tables(Optimiser.start().current), depth=1)
     gradient_of(batch)
     matches_of(batch)
+
+
+def _fine_tune() -> None:
+    import numpy as np
+
+    from engine.mimic.learner import Learner, thawed
+    from engine.mimic.model import load_model
+    from engine.mimic.sides import Side
+    from engine.mimic.training import Lesson
+    from engine.rules.record import Record
+
+    model = load_model()
+    lesson = Lesson.of(model, Side(Record(("2h3h", "8b7b", "3h2h", "7b8b") * 3), colour=0))
+    assert model.reflection
+    Learner(thawed(model.reflection)).learn(lesson.batch(np.random.default_rng(0)), pace=0)

@@ -7,6 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.base import ClassifierMixin
+from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from engine.arena.likeness import bootstrap
 from engine.arena.likeness.settings import LikenessSettings
@@ -19,6 +25,7 @@ FOLDS = 5
 MOST_HUMAN_SIDES = 600
 _SIDES_OF_ONE_PERSON = 3
 _GIVEAWAYS = 5
+_MOST_TREES = 300
 
 
 @dataclass(frozen=True)
@@ -67,23 +74,20 @@ def enough(sides: list[Side]) -> bool:
 def verdict(people: list[Side], played: list[Side], traits: np.ndarray) -> dict[str, Any]:
     """`traits` has a row for each of the people's sides, then for each of the player's."""
     is_player = np.arange(len(traits)) >= len(people)
-    groups = np.array(
-        [f"{index >= len(people)} {side.group}" for index, side in enumerate(people + played)]
-    )
 
-    def auc_with(names: Iterable[str]) -> bootstrap.Interval:
+    def linear_auc(names: Iterable[str]) -> bootstrap.Interval:
         columns = [TRAITS.index(name) for name in names]
-        suspicion = _cross_validated(traits[:, columns], is_player, groups)
-        found = bootstrap.estimate(groups, lambda weights: _auc(suspicion, is_player, weights))
-        return bootstrap.widen_auc(found, len(played), len(people))
+        return _tell_apart(_linear(), people, played, traits[:, columns])
 
-    alone = [_auc(column, is_player, np.ones(len(traits))) for column in traits.T]
+    named = traits[:, : len(TRAITS)].T
+    alone = [_auc(column, is_player, np.ones(len(traits))) for column in named]
     telling = sorted(range(len(TRAITS)), key=lambda column: -abs(alone[column] - 0.5))
     return {
         "human_sides": len(people),
         "player_sides": len(played),
-        "auc": auc_with(TRAITS),
-        "families": {name: auc_with(family) for name, family in FAMILIES.items()},
+        "auc": tell_apart(people, played, traits),
+        "linear_auc": linear_auc(TRAITS),
+        "families": {name: linear_auc(family) for name, family in FAMILIES.items()},
         "giveaways": [
             {
                 "trait": TRAITS[column],
@@ -96,21 +100,54 @@ def verdict(people: list[Side], played: list[Side], traits: np.ndarray) -> dict[
     }
 
 
-def _cross_validated(traits: np.ndarray, is_player: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
-
-    classifier = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, class_weight="balanced"))
-    folds = StratifiedGroupKFold(FOLDS)
-    return cross_val_predict(
-        classifier, traits, is_player, groups=groups, cv=folds, method="decision_function"
+def tell_apart(first: list[Side], second: list[Side], traits: np.ndarray) -> bootstrap.Interval:
+    """The AUC of boosted trees, given the traits of the first sides and then of the second."""
+    # Many shallow trees, since the differences are many and small.
+    trees = GradientBoostingClassifier(
+        n_estimators=min(len(traits), _MOST_TREES),
+        learning_rate=0.03,
+        max_depth=3,
+        min_samples_leaf=0.03,
+        max_features="sqrt",
+        subsample=0.7,
+        random_state=0,
     )
+    return _tell_apart(trees, first, second, traits)
+
+
+def among_themselves(people: list[Side], traits: np.ndarray) -> dict[str, Any]:
+    """The control that should score 0.5: one half of the people against the other."""
+    names = list(dict.fromkeys(side.group for side in people))
+    if len(names) < 2 * FOLDS:
+        return {"missing": "few_people"}
+    first_names = set(names[::2])
+    order = sorted(range(len(people)), key=lambda index: people[index].group not in first_names)
+    halves, size = (
+        [people[index] for index in order],
+        sum(side.group in first_names for side in people),
+    )
+    return dict(tell_apart(halves[:size], halves[size:], traits[order]))
+
+
+def _linear() -> ClassifierMixin:
+    return make_pipeline(StandardScaler(), LogisticRegression(C=0.1, class_weight="balanced"))
+
+
+def _tell_apart(
+    classifier: ClassifierMixin, first: list[Side], second: list[Side], traits: np.ndarray
+) -> bootstrap.Interval:
+    is_second = np.arange(len(traits)) >= len(first)
+    groups = np.array([side.group for side in first + second])
+    folds = StratifiedGroupKFold(FOLDS)
+    suspicion = cross_val_predict(
+        classifier, traits, is_second, groups=groups, cv=folds, method="decision_function"
+    )
+    found = bootstrap.estimate(groups, lambda weights: _auc(suspicion, is_second, weights))
+    return bootstrap.widen_auc(found, len(second), len(first))
 
 
 def _auc(values: np.ndarray, is_player: np.ndarray, weights: np.ndarray) -> float:
     """The chance that a side of the player's has the higher value, with ties as a half."""
-    higher = np.sign(values[is_player, None] - values[~is_player]) / 2 + 0.5
-    ours, theirs = weights[is_player], weights[~is_player]
-    return float(ours @ higher @ theirs / (ours.sum() * theirs.sum()))
+    _, ranks = np.unique(values, return_inverse=True)
+    ours, theirs = (np.bincount(ranks, weights * chosen) for chosen in (is_player, ~is_player))
+    return float(ours @ (np.cumsum(theirs) - theirs / 2) / (ours.sum() * theirs.sum()))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,7 +20,7 @@ from engine.rules.record import Record
 
 Item = TypeVar("Item")
 
-VERSION = 1
+VERSION = 2
 _POSITIONS_A_TASK = 20
 
 
@@ -30,14 +30,20 @@ def measure_likeness(
     records: Iterable[Record],
     settings: LikenessSettings,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
+    others: Iterable[Record] = (),
 ) -> dict[str, Any]:
-    """A report ready for JSON. A figure that cannot be had is {"missing": a cause}."""
+    """A report ready for JSON. A figure that cannot be had is {"missing": a cause}.
+
+    `others` are other people's games, for a control: how well the judge tells people from people.
+    """
     games = list(records)
     examples, people = choose_positions(games, settings), detector.human_sides(games, settings)
     tasks = math.ceil(len(examples) / _POSITIONS_A_TASK)
     judged = detector.enough(people) and settings.games >= detector.FOLDS
+    other_people = detector.human_sides(others, replace(settings, people="all", rating=None))
     # A self-play game is played, and then each of its two sides is read.
-    total, done = tasks + judged * (len(people) + 3 * len(players) * settings.games), 0
+    to_judge = len(people) + len(other_people) + 3 * len(players) * settings.games
+    total, done = tasks + judged * to_judge, 0
 
     def counted(items: Iterable[Item]) -> Iterator[Item]:
         nonlocal done
@@ -57,6 +63,13 @@ def measure_likeness(
     positions = Positions(np.concatenate([examples.rows[task::tasks] for task in range(tasks)]))
 
     human_traits = traits(people) if judged else []
+
+    controls = {}
+    if judged:
+        controls["same_people"] = detector.among_themselves(people, np.array(human_traits))
+    if judged and detector.enough(other_people):
+        both = np.array(human_traits + traits(other_people))
+        controls["other_people"] = dict(detector.tell_apart(people, other_people, both))
 
     def judge_of(player: PlayerSpec) -> dict[str, Any]:
         if not judged:
@@ -78,6 +91,7 @@ def measure_likeness(
         "positions": len(examples),
         "people": positions.people,
         "human_loss": positions.loss(losses[:, -1]),
+        "controls": controls,
         "players": [
             {
                 "player": short_name(player),

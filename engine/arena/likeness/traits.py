@@ -1,4 +1,4 @@
-"""What the machine judge knows of one side of a game: averages over its moves 21 to 100.
+"""What the machine judge knows of one side of a game, up to move 100.
 
 Length and ending are left out. They belong to the clock and the resignation rule, not the player.
 """
@@ -8,15 +8,31 @@ import numpy as np
 from engine.arena.loss import BLUNDER, Reference
 from engine.core.board import Board
 from engine.core.exchange import exchange_value
-from engine.core.geometry import FILE_OF, distance, ranks_to_go
+from engine.core.geometry import FILE_OF, RANK_OF, SQUARES, distance, ranks_to_go
 from engine.core.moves import destination, from_usi, is_drop, is_promotion, origin
-from engine.core.pieces import BISHOP, GOLD, KING, KNIGHT, LANCE, PAWN, ROOK, SILVER, unpromoted
+from engine.core.pieces import (
+    BISHOP,
+    BLACK,
+    GOLD,
+    KING,
+    KNIGHT,
+    LANCE,
+    NOMINAL_VALUE,
+    PAWN,
+    ROOK,
+    SILVER,
+    belongs_to,
+    kind_of,
+    unpromoted,
+)
 from engine.core.position import POSITION, Position, captured_kind, earlier_move, moving_kind
 from engine.learning.examples import FIRST_MEASURED_PLY
+from engine.mimic.person import Formation
 
 LAST_PLY = 100
 FEWEST_PLIES = FIRST_MEASURED_PLY + 20
 _DEPTH = 2
+_ERROR, _LONG_JUMP = 150, 5
 
 FAMILIES = {
     "tactics": (
@@ -47,20 +63,97 @@ FAMILIES = {
         "pieces_in_hand",
         "king_off_centre",
     ),
+    "plan": (
+        "guards",
+        "king_steps",
+        "generals_at_home",
+        "rook_swings",
+        "first_capture",
+        "material_gap",
+    ),
+    "sequence": (
+        "long_jumps",
+        "runs_of_errors",
+        "runs_of_attacks",
+        "runs_of_pawn_moves",
+        "runs_of_drops",
+    ),
 }
 TRAITS = tuple(trait for family in FAMILIES.values() for trait in family)
 
 
 def traits_of(side: tuple[tuple[str, ...], int]) -> np.ndarray:
-    """For the moves of an even game and a colour, a number for each of TRAITS."""
+    """For the moves of an even game and a colour: each of TRAITS, and then finer details."""
     moves, colour = side
-    reference, board, rows = Reference(_DEPTH), Board(), []
+    reference, board = Reference(_DEPTH), Board()
+    styles, measured, formations = [], [], []
     for move in moves[:LAST_PLY]:
-        if board.ply >= FIRST_MEASURED_PLY and board.turn == colour:
-            facts = _tactics(board, move, reference) | _style(board, from_usi(move))
-            rows.append([facts[trait] for trait in TRAITS])
+        if board.turn == colour:
+            styles.append(_style(board, from_usi(move)) | _standing(board, from_usi(move)))
+            if board.ply >= FIRST_MEASURED_PLY:
+                measured.append(styles[-1] | _tactics(board, move, reference))
         board.push(move)
-    return np.mean(rows, axis=0)
+        if board.ply in (FIRST_MEASURED_PLY, FEWEST_PLIES):
+            formations.append(Formation.of(board, colour))
+    whole, late = (
+        {name: np.array([row[name] for row in rows], float) for name in rows[0]}
+        for rows in (styles, measured)
+    )
+    averages = {name: values.mean() for name, values in late.items()}
+    named = averages | _plan(whole, formations) | _sequence(late)
+    # Halves, since a trait of the ending alone would tell how long the game was.
+    halves = [half.mean() for values in late.values() for half in np.array_split(values, 2)]
+    spreads = [values.std() for name, values in late.items() if "distance" in name]
+    order = [_first(values) for name, values in whole.items() if name.endswith("_moves")]
+    shapes = [(FILE_OF[king], RANK_OF[king], *rest) for king, *rest in formations]
+    return np.concatenate([[named[trait] for trait in TRAITS], halves, spreads, order, *shapes])
+
+
+def _first(happened: np.ndarray) -> int:
+    """The side's turn on which something first happened in the opening; a later one if never."""
+    return int(np.argmax([*happened[: FEWEST_PLIES // 2], True]))
+
+
+def _plan(whole: dict[str, np.ndarray], formations: list[Formation]) -> dict[str, float]:
+    """How the side stood after move 40, and how it got there."""
+    opening = {name: values[: FEWEST_PLIES // 2] for name, values in whole.items()}
+    return {
+        "guards": formations[-1].guards - 1,
+        "king_steps": opening["king_moves"].sum(),
+        "generals_at_home": opening["on_first_rank"][-1],
+        "rook_swings": opening["sideways_rook_moves"].sum(),
+        "first_capture": 1 + _first(whole["captures"]),
+    }
+
+
+def _sequence(late: dict[str, np.ndarray]) -> dict[str, float]:
+    def runs(happened: np.ndarray) -> float:
+        """How much more often it happens twice running than it would by chance."""
+        return float(np.mean(happened[1:] * happened[:-1]) - happened.mean() ** 2)
+
+    return {
+        "long_jumps": float(np.mean(late["distance_from_own_last_move"] >= _LONG_JUMP)),
+        "runs_of_errors": runs(late["mean_loss"] >= _ERROR),
+        "runs_of_attacks": runs(late["distance_from_enemy_king"] < late["distance_from_own_king"]),
+        "runs_of_pawn_moves": runs(late["pawn_moves"]),
+        "runs_of_drops": runs(late["drops"]),
+    }
+
+
+def _standing(board: Board, move: int) -> dict[str, float]:
+    position, us = _fields(board), board.turn
+    pieces = position.squares[SQUARES]
+    kinds, ours = kind_of(pieces), belongs_to(pieces, us)
+    in_hand = (position.hands[us].astype(int) - position.hands[us ^ 1]) @ NOMINAL_VALUE[:KING]
+    first_rank = RANK_OF[SQUARES] == (8 if us == BLACK else 0)
+    at_home = ours & np.isin(kinds, (GOLD, SILVER)) & first_rank
+    is_rook = moving_kind(position, move) == ROOK and not is_drop(move)
+    return {
+        "material_gap": abs(NOMINAL_VALUE[kinds] @ np.where(ours, 1, -1) + in_hand),
+        "on_first_rank": at_home.sum(),
+        "sideways_rook_moves": is_rook and FILE_OF[origin(move)] != FILE_OF[destination(move)],
+        "captures": captured_kind(position, move) != 0,
+    }
 
 
 def _fields(board: Board) -> Position:
@@ -78,7 +171,6 @@ def _tactics(board: Board, usi: str, reference: Reference) -> dict[str, float]:
         "mean_loss": loss,
         "blunders": loss >= BLUNDER,
         "best_moves": loss == 0,
-        "captures": captured_kind(position, move) != 0,
         "recaptures": destination(move) == destination(earlier_move(position, 1)),
         "sacrifices": exchange_value(board.position, move) < 0,
         "checks": checks,

@@ -1,5 +1,6 @@
 import json
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Any
 
 from rich import box
@@ -35,6 +36,10 @@ def command(
         list[str] | None,
         Option(metavar="NAME", help="A program that the records do not mark as one."),
     ] = None,
+    control: Annotated[
+        list[Path] | None,
+        Option(metavar="PATH", help="Other people's games, for the judge to tell from these."),
+    ] = None,
     positions: Annotated[int, Option(min=30, help="Positions to try.")] = _DEFAULT.positions,
     games: Annotated[int, Option(min=0, help="Self-play games for the judge.")] = _DEFAULT.games,
     depth: Annotated[int | None, Option(min=1, help="The reference's.", show_default="5")] = None,
@@ -52,20 +57,22 @@ def command(
     from engine.arena.likeness.report import measure_likeness
     from engine.arena.runner import open_arena
 
+    others = read_skipping(control) if control else ()
     with progress_bar("Measuring") as advance, open_arena(workers, scheduler, out) as arena:
-        report = measure_likeness(arena, players, read_skipping(paths), settings, advance)
+        report = measure_likeness(arena, players, read_skipping(paths), settings, advance, others)
     if as_json:
         print(json.dumps(report))
         return
     for result in report["players"]:
         table = Table("", Column(Text(result["player"])), "People", box=box.SIMPLE_HEAD)
-        for row in _rows(result, report["human_loss"]):
+        for row in _rows(result, report):
             table.add_row(*row)
         Console().print(table)
     print(f"{report['positions']} positions of {report['people']} people; 95% intervals.")
 
 
-def _rows(result: dict[str, Any], human_loss: dict[str, Any]) -> Iterator[tuple[str, ...]]:
+def _rows(result: dict[str, Any], report: dict[str, Any]) -> Iterator[tuple[str, ...]]:
+    human_loss = report["human_loss"]
     for name, share in (result["matched"]["phases"] | result["matched"]["bands"]).items():
         yield f"Moves matched, {name}", _shown(share, ".1%")
     measures = (
@@ -81,6 +88,10 @@ def _rows(result: dict[str, Any], human_loss: dict[str, Any]) -> Iterator[tuple[
     beyond = " or beyond" if rating.get("value") in rating.get("range", ()) else ""
     yield "Rating that loses as much", _shown(rating, ".0f") + beyond
     yield "Machine judge's AUC", _shown(judge.get("auc", judge), ".2f")
+    for name, auc in report["controls"].items():
+        yield f"  against {name.replace('_', ' ')}", "", _shown(auc, ".2f")
+    if "linear_auc" in judge:
+        yield "A linear judge's AUC", _shown(judge["linear_auc"], ".2f")
     for family, auc in judge.get("families", {}).items():
         yield f"  on {family} alone", _shown(auc, ".2f")
     for tell in judge.get("giveaways", ()):

@@ -23,7 +23,12 @@ MISSING = {
     "few_people": _("Needs games between two people, with five or more different people."),
     "few_games": _("Needs five or more self-play games of 40 moves."),
 }
-FAMILIES = {"tactics": _("On tactics alone"), "style": _("On style alone")}
+FAMILIES = {
+    "tactics": _("On tactics alone"),
+    "style": _("On style alone"),
+    "plan": _("On the plan alone"),
+    "sequence": _("On the order of moves alone"),
+}
 SHARES = {
     "blunders": _("Blunders"),
     "best_moves": _("Best moves"),
@@ -42,6 +47,11 @@ SHARES = {
     "edge_moves": _("Moves to an edge file"),
     "same_piece_again": _("The same piece again"),
     "moves_back": _("A piece moved straight back"),
+    "long_jumps": _("Jumps across the board"),
+    "runs_of_errors": _("Errors twice running, beyond chance"),
+    "runs_of_attacks": _("Attacking moves twice running, beyond chance"),
+    "runs_of_pawn_moves": _("Pawn moves twice running, beyond chance"),
+    "runs_of_drops": _("Drops twice running, beyond chance"),
 }
 AMOUNTS = {
     "mean_loss": _("Mean loss of a move"),
@@ -51,6 +61,12 @@ AMOUNTS = {
     "distance_from_enemy_king": _("Distance from the opponent's king"),
     "pieces_in_hand": _("Pieces in hand"),
     "king_off_centre": _("The king's distance from the centre file"),
+    "guards": _("Golds and silvers near the king at move 40"),
+    "king_steps": _("King moves up to move 40"),
+    "generals_at_home": _("Golds and silvers on the first rank at move 40"),
+    "rook_swings": _("Sideways rook moves up to move 40"),
+    "first_capture": _("The turn of the first capture"),
+    "material_gap": _("Gap in material"),
 }
 
 
@@ -119,8 +135,12 @@ class Report:
         return tables
 
     def families(self) -> list[tuple[str, Figure]]:
+        """And the control. A report of version 1 has neither it nor all the families."""
         aucs = self.judge["families"]
-        return [(str(label), Figure(aucs[name], ".2f")) for name, label in FAMILIES.items()]
+        rows = [(label, aucs[name]) for name, label in FAMILIES.items() if name in aucs]
+        if "value" in (control := self.result.get("controls", {}).get("same_people", {})):
+            rows.append((_("Control: half of the people against the other half"), control))
+        return [(str(label), Figure(numbers, ".2f")) for label, numbers in rows]
 
     def giveaways(self) -> list[tuple[str, str, str, str]]:
         rows = []

@@ -17,7 +17,8 @@ def train(request: HttpRequest, study: Study) -> HttpResponse:
     form = TrainForm(study, request.POST or None)
     if form.is_valid():
         with refusals_shown_on(form):
-            job = training.start_training(study, form.cleaned_data["name"], form.band())
+            name = form.cleaned_data["name"]
+            job = training.start_training(study, name, form.band(), form.mimic)
             return redirect("dashboard:job", study.slug, job.pk)
     context = {
         "study": study,

@@ -19,6 +19,7 @@ from survey.domain.jobs.running import spare_cores
 from survey.models import Game, Job, Study
 
 if TYPE_CHECKING:
+    from engine.mimic.model import Model
     from engine.weights import Weights
 
 
@@ -38,7 +39,17 @@ def start_training(
 
 
 def train_weights(run: jobs.Run) -> None:
-    (_fine_tune if is_mimic(run.job) else _learn_evaluation)(run)
+    from engine.files.container import WeightsError
+    from engine.learning.checkpoint import OtherRunError
+
+    learn = _fine_tune if is_mimic(run.job) else _learn_evaluation
+    try:
+        learned = learn(run)
+    except (OtherRunError, WeightsError):
+        # An earlier attempt's checkpoint is damaged, or the games have changed since.
+        _delete_files(run.job)
+        learned = learn(run)
+    run.job.result = {"sha256": learned.sha256, **learned.metadata}
 
 
 def is_mimic(job: Job) -> bool:
@@ -50,35 +61,20 @@ def trained_player(job: Job) -> str:
     return f"mimic:model={path}" if is_mimic(job) else str(path)
 
 
-def _fine_tune(run: jobs.Run) -> None:
+def _fine_tune(run: jobs.Run) -> "Model":
     from engine.mimic.training import fine_tune
 
-    job = run.job
-    weights_folder().mkdir(exist_ok=True)
-    records = read_games(training_games(job.study))
-    model = fine_tune(records, weights_path(job), on_progress=run.report)
-    job.result = {"sha256": model.sha256, **model.metadata}
+    records, out = read_games(training_games(run.job.study)), weights_path(run.job)
+    return fine_tune(records, out, on_progress=run.report, workers=spare_cores())
 
 
-def _learn_evaluation(run: jobs.Run) -> None:
-    from engine.files.container import WeightsError
+def _learn_evaluation(run: jobs.Run) -> "Weights":
     from engine.learning.train import TrainingSettings, train
 
-    job = run.job
-    band = job.parameters["rating"]
-
-    def learn() -> "Weights":
-        records = read_games(training_games(job.study))
-        options = TrainingSettings(rating=band and tuple(band))
-        return train(records, weights_path(job), options, run.report, workers=spare_cores())
-
-    try:
-        weights = learn()
-    except WeightsError:
-        # The games have changed since an earlier attempt, whose checkpoint is now of no use.
-        _delete_files(job)
-        weights = learn()
-    job.result = {"sha256": weights.sha256, **weights.metadata}
+    band = run.job.parameters["rating"]
+    options = TrainingSettings(rating=band and tuple(band))
+    records, out = read_games(training_games(run.job.study)), weights_path(run.job)
+    return train(records, out, options, run.report, workers=spare_cores())
 
 
 def trained_weights(researcher: User) -> QuerySet[Job]:

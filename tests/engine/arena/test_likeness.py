@@ -109,6 +109,32 @@ def test_the_judge_finds_a_planted_trait_and_nothing_in_noise():
     assert found["families"]["style"]["low"] > 0.8 > found["families"]["tactics"]["high"]
 
 
+def test_trees_see_a_difference_in_spread_that_the_linear_judge_cannot():
+    people, played = ([detector.Side((), 0, str(n)) for n in range(100)] for _ in range(2))
+    traits = np.random.default_rng(1).normal(size=(200, len(TRAITS)))
+    traits[100:, :3] *= 0.2
+    found = detector.verdict(people, played, traits)
+    assert found["auc"]["low"] > 0.8 > found["linear_auc"]["high"]
+
+
+def test_the_controls_tell_people_from_other_people_but_not_from_themselves(habitual_games):
+    shuffling = ("2h3h", "8b7b", "3h2h", "7b8b") * 10
+    others = [
+        Record(shuffling, black=Contestant(f"b{n}"), white=Contestant(f"w{n}")) for n in range(5)
+    ]
+    with open_arena(workers=1) as arena:
+        controls = measure_likeness(arena, [], habitual_games, QUICK, others=others)["controls"]
+    assert controls["same_people"]["value"] < 0.8 < controls["other_people"]["low"]
+
+
+def test_the_control_is_chance_on_average_though_each_person_has_a_style():
+    # One interval misses 0.5 too often to assert on, so several samples are averaged.
+    people = [detector.Side((), 0, str(number // 3)) for number in range(60)]
+    styles = np.random.default_rng(0).normal(size=(8, 20, 5)).repeat(3, axis=1)
+    found = [detector.among_themselves(people, traits)["value"] for traits in styles]
+    assert np.mean(found) == pytest.approx(0.5, abs=0.12)
+
+
 def test_a_perfect_split_of_a_few_games_is_not_called_certain():
     people, played = ([detector.Side((), 0, str(n)) for n in range(size)] for size in (8, 16))
     traits = np.random.default_rng(1).normal(size=(24, len(TRAITS)))
@@ -119,9 +145,16 @@ def test_a_perfect_split_of_a_few_games_is_not_called_certain():
 
 def test_traits_describe_one_sides_moves():
     moves = ("2h3h", "5a5b", "3h2h", "5b5a") * 10
-    rook, king = (dict(zip(TRAITS, traits_of((moves, side)), strict=True)) for side in (0, 1))
+    rook, king = (dict(zip(TRAITS, traits_of((moves, side)), strict=False)) for side in (0, 1))
     assert (rook["rook_and_bishop_moves"], rook["king_moves"], rook["moves_back"]) == (1, 0, 1)
     assert (king["king_moves"], king["retreats"], king["drops"]) == (1, 0.5, 0)
+    assert (rook["rook_swings"], rook["king_steps"], king["king_steps"]) == (20, 0, 20)
+    assert (rook["guards"], rook["generals_at_home"], rook["material_gap"]) == (4, 4, 0)
+
+
+def test_how_long_a_game_was_shows_in_no_trait():
+    short, long = (traits_of((("2h3h", "5a5b", "3h2h", "5b5a") * turns, 1)) for turns in (11, 23))
+    assert short == pytest.approx(long)
 
 
 def test_the_command_prints_a_table(habitual_games, tmp_path):

@@ -1,27 +1,55 @@
 import random
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from engine.core.board import Board
+from engine.core.geometry import make_square
 from engine.core.moves import to_usi
 from engine.files.container import WeightsError
-from engine.learning import checkpoint
 from engine.mimic import check
+from engine.mimic.caution import Hindsight, fit_caution, in_hindsight
+from engine.mimic.fitting import Choice, fit_leanings
 from engine.mimic.glance import Glancer, shortlist
+from engine.mimic.leanings import KING_MOVE, ROOK_SWING, kinds_of
+from engine.mimic.mind import Mind
 from engine.mimic.model import load_model
 from engine.mimic.names import SHIPPED_MODELS
-from engine.mimic.training import train_mimic
+from engine.mimic.person import AGAINST_A_PERSON, NOBODY
 from engine.players.mimic import Mimic
 from engine.weights import FOLDER
 
+UNCASTLED = [
+    "7g7f",
+    "3c3d",
+    "6g6f",
+    "8c8d",
+    "2h6h",
+    "8d8e",
+    "8h7g",
+    "7a6b",
+    "7i7h",
+    "5a4b",
+    "5i4h",
+    "4b3b",
+    "7h6g",
+    "6a5b",
+    "1g1f",
+    "1c1d",
+    "9g9f",
+    "9c9d",
+    "6i5h",
+    "5c5d",
+]
 MIDDLEGAME = "ln1g4l/1ks1g1s2/ppp3n1p/4+B1p2/Pn3p3/2P1P4/1P1PGPP1P/LB1R5/KNSG4+r w SPl3p 58"
 
 
-def glance_at(board, rating=1300, model=None):
-    model = model or load_model()
-    return Glancer(model.table, model.weights.evaluation, rating).glance(board, random.Random(1))
+def glance_at(board):
+    return Glancer(load_model().table, load_model().weights.evaluation).glance(
+        board, random.Random(1)
+    )
 
 
 @pytest.mark.parametrize("name", SHIPPED_MODELS)
@@ -49,39 +77,72 @@ def test_a_glance_is_a_distribution_over_the_legal_moves(sfen):
     assert np.exp(glance["log_chances"] + glance["log_counts"]).sum() == pytest.approx(1)
 
 
+def considered(board, rating=1300, person=NOBODY, model=None):
+    found = Mind(model or load_model(), rating).candidates(board, person, None)
+    return dict(zip(found.moves, np.exp(found.log_chances), strict=True))
+
+
+def with_temper(**changes):
+    return replace(load_model(), temper=load_model().temper._replace(**changes))
+
+
 def test_the_rating_changes_the_odds():
-    weak, strong = (glance_at(Board(MIDDLEGAME), rating)["log_chances"] for rating in (700, 2100))
-    assert np.abs(weak - strong).max() > 0.2
+    weak, strong = (considered(Board(MIDDLEGAME), rating) for rating in (700, 2100))
+    assert max(abs(np.log(weak[move] / strong[move])) for move in weak.keys() & strong) > 0.2
 
 
-def test_sharpening_keeps_a_higher_rating_closer_to_its_likeliest_move(monkeypatch):
+def test_without_reflection_the_rating_changes_the_glance():
+    model = load_model("mimic-1")
+    weak, strong = (
+        Glancer(model.table, model.weights.evaluation, rating).glance(
+            Board(MIDDLEGAME), random.Random(1)
+        )
+        for rating in (700, 2100)
+    )
+    assert np.abs(weak["log_chances"] - strong["log_chances"]).max() > 0.2
+
+
+def test_sharpening_keeps_a_higher_rating_closer_to_its_likeliest_move():
     # Caution also grows with the rating, and pulls draws towards safe moves instead.
-    monkeypatch.setattr("engine.players.mimic._GROWING_CAUTION", 1)
+    model, board = with_temper(growing_caution=1), Board(moves=["7g7f", "3c3d", "2g2f", "4c4d"])
 
     def share_likeliest(rating):
-        board = Board(moves=["7g7f", "3c3d", "2g2f", "4c4d"])
-        likeliest = Mimic(rating, 0).choose(board).move
+        likeliest = Mimic(rating, 0, model=model).choose(board).move
         return np.mean(
-            [Mimic(rating, 1, seed).choose(board).move == likeliest for seed in range(200)]
+            [Mimic(rating, 1, seed, model).choose(board).move == likeliest for seed in range(200)]
         )
 
     assert share_likeliest(2100) > share_likeliest(700) + 0.1
 
 
-def test_caution_grows_above_1300_only(monkeypatch):
-    def mean_scores():
-        return {
-            rating: np.mean(
-                [Mimic(rating, 1, seed).choose(Board(MIDDLEGAME)).score for seed in range(100)]
-            )
-            for rating in (700, 1300, 2100)
-        }
+def test_caution_grows_above_1300_only():
+    def total_score(rating, model):
+        return sum(
+            Mimic(rating, 1, seed, model).choose(Board(MIDDLEGAME)).score for seed in range(30)
+        )
 
-    growing = mean_scores()
-    monkeypatch.setattr("engine.players.mimic._GROWING_CAUTION", 1)
-    flat = mean_scores()
-    assert growing[2100] > flat[2100]
-    assert (growing[700], growing[1300]) == (flat[700], flat[1300])
+    growing, flat = with_temper(growing_caution=3), with_temper(growing_caution=1)
+    assert total_score(2100, growing) > total_score(2100, flat)
+    for rating in (700, 1300):
+        assert total_score(rating, growing) == total_score(rating, flat)
+
+
+def test_a_move_depends_on_the_game_and_not_on_earlier_calls():
+    board, following = Board(), Mimic(1300, 1, seed=3)
+    while board.ply < 40:
+        move = following.choose(board).move
+        assert move == Mimic(1300, 1, seed=3).choose(board).move
+        board.push(move)
+
+
+def test_a_plan_draws_the_king_to_its_castle():
+    board, planned = Board(moves=UNCASTLED), NOBODY.copy()
+
+    def chance_of_going_right(castle):
+        planned[["opponent", "castle", "guards", "rook_file"]] = (AGAINST_A_PERSON, castle, 3, 6)
+        return considered(board, person=planned).get("4h3h", 0)
+
+    assert chance_of_going_right(make_square(1, 7)) > 3 * chance_of_going_right(make_square(3, 7))
 
 
 def test_a_seed_fixes_the_move_and_temperature_0_ignores_it():
@@ -123,21 +184,44 @@ def test_fitting_the_check_recovers_planted_weights():
         candidates = check.Candidates(list("abcde"), nothing, nothing, nothing, facts)
         noisy = candidates.logits(planted) + generator.gumbel(size=5)
         choices.append((candidates, noisy.argmax()))
-    assert check.fit_check(choices) == pytest.approx(planted, abs=0.1)
+    assert check.fit_check(choices, np.zeros(check.SHAPE), 1) == pytest.approx(planted, abs=0.1)
+    assert check.fit_check(choices[:5], planted, 0.01) == pytest.approx(planted, abs=0.01)
 
 
-def test_training_learns_a_habit_and_survives_an_interruption(
-    habitual_games, tmp_path, monkeypatch
-):
-    def interrupt(done, total):
-        raise KeyboardInterrupt
+def test_caution_is_fitted_to_how_often_people_blunder():
+    weights, facts = np.zeros(check.SHAPE), np.zeros((2, *check.SHAPE))
+    weights[1, 0], facts[1, 1, 0] = -np.log(3), 1
+    moves = check.Candidates(["sound", "blunder"], *np.zeros((3, 2)), facts)
+    # One in ten is odds of 1 to 9, which is the weight counted twice.
+    positions = [
+        Hindsight(moves, np.eye(2), np.array([False, True]), each == 0) for each in range(10)
+    ]
+    assert fit_caution(positions, weights, np.zeros(2)) == pytest.approx(2, abs=0.05)
+    # A leaning towards the blunder must be outweighed too.
+    assert fit_caution(positions, weights, np.log([1, 3])) == pytest.approx(3, abs=0.05)
 
-    whole = train_mimic(habitual_games, tmp_path / "whole.npz", workers=1)
-    moves = glance_at(Board(), model=whole)["moves"].tolist()
-    assert {to_usi(move)[:2] for move in moves[:3]} <= {"3i", "7i"}
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
-        train_mimic(habitual_games, tmp_path / "resumed.npz", on_progress=interrupt)
-    assert (tmp_path / "resumed.npz.checkpoint").exists()
-    assert train_mimic(habitual_games, tmp_path / "resumed.npz", workers=2).sha256 == whole.sha256
+def test_leanings_undo_what_caution_does_to_a_kind_of_move():
+    weights, facts = np.zeros(check.SHAPE), np.zeros((2, *check.SHAPE))
+    weights[1, 0], facts[1, 1, 0] = -0.5, 1
+    moves, kinds = check.Candidates(["takes", "waits"], *np.zeros((3, 2)), facts), np.eye(2, 1)
+    choices = [Choice(moves, kinds, 0, each % 2) for each in range(4000)]
+    assert fit_leanings(choices, weights, caution=2, sharpness=1.5) == pytest.approx([-1], abs=0.05)
+
+
+def test_leanings_move_the_draw_and_not_the_likeliest_move():
+    board, leanings = Board(moves=UNCASTLED), load_model().leanings.copy()
+    assert kinds_of(board, ["4h3h", "6h7h"])[:, [KING_MOVE, ROOK_SWING]].tolist() == [
+        [1, 0],
+        [0, 1],
+    ]
+    leanings[0, KING_MOVE] = -30
+    model = replace(load_model(), leanings=leanings)
+    assert Mimic(1300, 0, model=model).choose(board).move == "4h3h"
+    assert "4h3h" not in {Mimic(1300, 1, seed, model).choose(board).move for seed in range(10)}
+
+
+def test_hindsight_sees_a_bishop_given_away():
+    moves = check.Candidates(["2g2f", "8h4d"], *np.zeros((4, 2)))
+    found = in_hindsight(Board(moves=["7g7f", "3c3d"]), moves, played="8h5e")
+    assert (found.blunders.tolist(), found.person_blundered) == ([False, True], True)

@@ -7,6 +7,7 @@ import pytest
 
 from engine.arena.loss import move_losses
 from engine.arena.selfplay import selfplay_game
+from engine.learning.split import split_of
 from engine.players import parse_player
 from engine.weights import load_weights
 from survey.domain import jobs
@@ -107,6 +108,30 @@ def test_trained_weights_can_be_downloaded_and_played(
     with django_capture_on_commit_callbacks(execute=True):
         draft.delete()
     assert not path.exists()
+
+
+def test_a_mimic_is_fine_tuned_without_the_rated_games_and_then_plays(
+    draft, generate, researcher_client
+):
+    store_games(draft, random_records())
+    draft.games.filter(black_name="secret-black-1").update(
+        role="rated", condition=draft.conditions.get(key="human")
+    )
+    form = {"model": "mimic", "name": "our club"}
+    researcher_client.post("/dashboard/studies/draft/games/train/", form)
+    job = finish(draft.jobs.get())
+    assert job.error == ""
+    names = [side.name for game in random_records() for side in (game.black, game.white)]
+    assert "train" in map(split_of, names[:2])
+    assert job.result["training"]["players"] == [*map(split_of, names[2:])].count("train")
+    page = researcher_client.get(f"/dashboard/studies/draft/games/jobs/{job.pk}/")
+    assert "before training" in page.content.decode()
+
+    generate(player=f"trained:{job.pk}", rating=900, condition="ours")
+    assert finish(draft.jobs.first()).error == ""
+    (game,) = rated(draft, "ours")
+    assert game.provenance["WEIGHTS_SHA256"] == job.result["sha256"]
+    assert training.weights_folder().name + "/" not in game.provenance["PLAYER"]
 
 
 def test_too_few_games_to_train_on_is_a_readable_failure(draft):
