@@ -18,7 +18,7 @@ _FIRST_SPREAD, _LATER_SPREAD = 1, 0.15
 _TURNS = 3
 # The next two are tuned on self-play, where errors add up as they cannot in people's positions.
 # By phase, blunders for each of people's: early ones make a game too lopsided to have late ones.
-_ALLOWANCE = (0.88, 1.0, 1.12)
+_ALLOWANCE = (0.88, 1.15, 1.12)
 # A drawn plan always holds a piece back, but cannot always move it. So both get a push.
 _PUSH = np.zeros(SHAPE)
 _PUSH[0, KING_MOVE], _PUSH[0, ROOK_SWING], _PUSH[1, ROOK_SWING] = 0.25, 0.5, 0.15
