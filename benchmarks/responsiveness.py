@@ -21,7 +21,6 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from benchmarks.results_speed import PAGES, fill, read_reasons, run_in
-from tests.factories import PASSWORD
 from tests.serving import Rater, Site, request
 
 SMALL, LARGE = 11, 1100
@@ -29,6 +28,8 @@ RATERS, GAMES = 15, 20
 # A person takes this long from the server's start to the first page of results.
 SETTLING_SECONDS = 10
 PAUSE_SECONDS = 0.05
+# Of the account in tests/factories.py, which cannot be imported without Django.
+PASSWORD = "a password for tests"
 
 
 class Researcher:
