@@ -4,6 +4,7 @@
     python -m benchmarks.responsiveness ../released
 
 Both versions serve the same studies, of 220 and 22,000 simulated ratings, on 127.0.0.1.
+The participants answer in a third.
 """
 
 import argparse
@@ -83,8 +84,7 @@ def measure(checkout: Path, folder: Path) -> list[float]:
         researchers[0].get(f"/dashboard/studies/raters-{SMALL}/results/")
         first_page = time.perf_counter() - start
 
-        links = site.run("invite", f"raters-{SMALL}", "--count", 2 * RATERS, "--group", "amateur")
-        raters = [Rater(site.port, link.split("/")[-2]) for link in links.stdout.split()]
+        raters = site.invite(2 * RATERS)
         for rater in raters:
             rater.begin()
         idle = time_ratings(raters[:RATERS])

@@ -45,6 +45,7 @@ def fill(sizes: list[int]) -> None:
 
     call_command("migrate", verbosity=0)
     owner = make_researcher()
+    make_study(owner, "demo")  # For benchmarks that invite people, as a simulated study may not.
     for raters in sizes:
         study = make_study(owner, f"raters-{raters}", simulated=True)
         panel, groups = SimulatedPanel(study, seed=raters), list(study.groups.all())
