@@ -12,8 +12,10 @@ from django.core.files import locks
 def holding(name: str, alone: bool = False, wait: bool = True) -> Iterator[bool]:
     """Hold a lock, `alone` or with others. Yields False if it is taken and `wait` is off."""
     flags = (locks.LOCK_EX if alone else locks.LOCK_SH) | (0 if wait else locks.LOCK_NB)
-    folder().mkdir(exist_ok=True)
-    with (folder() / name).open("a") as file:
+    path = folder() / name
+    path.parent.mkdir(exist_ok=True)
+    # Every request takes two locks, and a buffer would double their system calls.
+    with path.open("ab", buffering=0) as file:
         yield locks.lock(file, flags)
 
 

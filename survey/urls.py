@@ -5,6 +5,8 @@ from django.views.i18n import set_language
 from survey.site import accounts, errors, views
 
 urlpatterns: list[URLPattern | URLResolver] = [
+    # Routes are tried in order, and most requests are the participants'.
+    path("", include("survey.participant.urls")),
     path("", views.front_page, name="front"),
     path("healthz", views.health, name="health"),
     path("language/", set_language, name="set_language"),
@@ -13,7 +15,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("password/", accounts.PasswordChangeView.as_view(), name="password_change"),
     path("code/", include("survey.dashboard.coding.coder_urls")),
     path("dashboard/", include("survey.dashboard.urls")),
-    path("", include("survey.participant.urls")),
 ]
 
 handler400 = errors.bad_request

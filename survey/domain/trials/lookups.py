@@ -4,9 +4,11 @@ They are SQL because the ORM spent longer composing them than the rest of a requ
 Any field that they leave out is loaded when it is first used.
 """
 
-from typing import NamedTuple
+import json
+from typing import Any, NamedTuple, TypeVar
 
 from django.db import connection
+from django.db.models import JSONField, Model
 
 from survey.models import Game, Participant, Question, Study
 
@@ -22,11 +24,15 @@ AT_POSITION = """
 """
 GAME = "SELECT g.id, g.start_sfen, g.moves, g.notation, g.cut_at, g.judged_side" + AT_POSITION
 TRIAL = f"""
-    SELECT t.id, CASE WHEN g.cut_at < g.length THEN g.cut_at ELSE g.length END,
-           EXISTS (SELECT 1 FROM survey_question q
-                   WHERE q.study_id = g.study_id AND q.stage = '{Question.Stage.TRIAL}')
+    SELECT t.id, CASE WHEN g.cut_at < g.length THEN g.cut_at ELSE g.length END AS moves_shown,
+           EXISTS (
+               SELECT 1 FROM survey_question q
+               WHERE q.study_id = g.study_id AND q.stage = '{Question.Stage.TRIAL}'
+           ) AS has_scales
     {AT_POSITION}
 """
+
+M = TypeVar("M", bound=Model)
 
 
 class TrialRow(NamedTuple):
@@ -36,19 +42,39 @@ class TrialRow(NamedTuple):
 
 
 def participant(token: str) -> Participant | None:
-    for row in Participant.objects.raw(PARTICIPANT, [token]):
-        joined = {"id": row.study_id, "kind": vars(row)["kind"], "state": vars(row)["state"]}
-        row.study = Study.from_db(row._state.db, list(joined), list(joined.values()))
-        return row
-    return None
+    if not (row := _row(PARTICIPANT, token)):
+        return None
+    if row["withdrawn_at"]:
+        # Only the ORM knows how each database writes a time.
+        del row["withdrawn_at"]
+    found = _instance(Participant, row)
+    found.study = _instance(
+        Study, {"id": found.study_id, "kind": row["kind"], "state": row["state"]}
+    )
+    return found
 
 
 def game(participant: Participant, position: int) -> Game | None:
-    return next(iter(Game.objects.raw(GAME, [participant.pk, position])), None)
+    row = _row(GAME, participant.pk, position)
+    return _instance(Game, row) if row else None
 
 
 def trial(participant: Participant, position: int) -> TrialRow | None:
+    row = _row(TRIAL, participant.pk, position)
+    return TrialRow(**row) if row else None
+
+
+def _row(query: str, *parameters: str | int) -> dict[str, Any]:
     with connection.cursor() as cursor:
-        cursor.execute(TRIAL, [participant.pk, position])
-        row = cursor.fetchone()
-    return row and TrialRow(*row)
+        cursor.execute(query, parameters)
+        names = [column[0] for column in cursor.description]
+        return dict(zip(names, cursor.fetchone() or (), strict=False))
+
+
+def _instance(model: type[M], row: dict[str, Any]) -> M:
+    fields = [field for field in model._meta.concrete_fields if field.attname in row]
+    values = {field.attname: row[field.attname] for field in fields}
+    for field in fields:
+        if isinstance(field, JSONField) and values[field.attname] is not None:
+            values[field.attname] = json.loads(values[field.attname])
+    return model.from_db(connection.alias, list(values), list(values.values()))
